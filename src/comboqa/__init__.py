@@ -1,0 +1,1 @@
+"""Short, cited answers from your documents, tables and knowledge graphs."""

@@ -1,0 +1,1 @@
+"""Data set formats, metrics and the papers' experiments."""

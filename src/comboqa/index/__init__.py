@@ -1,0 +1,1 @@
+"""The store, and keeping it in step with files."""

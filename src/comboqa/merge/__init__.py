@@ -1,0 +1,1 @@
+"""COMBO: score generated against retrieved passages, and pair them."""

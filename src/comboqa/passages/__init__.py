@@ -1,0 +1,1 @@
+"""Blocks to passages, as in UniK-QA. Everything here is a pure function."""

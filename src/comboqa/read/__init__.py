@@ -1,0 +1,1 @@
+"""Read answers out of passages, and decide which one to stand behind."""

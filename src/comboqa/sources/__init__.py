@@ -1,0 +1,1 @@
+"""Files to blocks of text, lists, tables and facts: one module a format."""
