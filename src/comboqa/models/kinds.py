@@ -36,3 +36,30 @@ class PairScorer(Protocol):
     def score(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """The log-odds that each pair belongs together."""
         ...
+
+
+Tokens = Sequence[int]
+View = Sequence[int]
+"""The positions of the encoded units that a decoder may attend to."""
+
+
+class Decoder(Protocol):
+    """A decoder placed over separately encoded units."""
+
+    def generate(self, views: Sequence[View], max_tokens: int) -> list[tuple[list[int], float]]:
+        """For each view, the greedy continuation (with its end token, if reached) and its log-probability."""
+        ...
+
+    def score(self, views: Sequence[View], targets: Sequence[Tokens]) -> list[float]:
+        """The log-probability of each target under the view at the same position."""
+        ...
+
+
+class EncoderDecoder(Protocol):
+    """A T5-family network, with its halves apart so that Fusion-in-Decoder can join them."""
+
+    def encode(self, units: Sequence[Tokens]) -> list[Floats]:
+        """The encoder's states for each unit alone, one row a token."""
+        ...
+
+    def decoder(self, states: Sequence[Floats]) -> Decoder: ...

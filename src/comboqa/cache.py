@@ -1,0 +1,10 @@
+"""Where ComboQA keeps what it can make again."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("COMBOQA_CACHE") or platformdirs.user_cache_dir("comboqa"))

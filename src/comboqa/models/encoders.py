@@ -1,0 +1,73 @@
+"""The jobs that encoders do, whichever runtime runs them."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from tokenizers import Encoding, Tokenizer
+
+from comboqa.models.checkpoint import description, open_tokenizer
+from comboqa.models.kinds import Floats
+
+_MAX_TOKENS = 512
+# Bounds the token states held at once.
+_TEXTS_AT_ONCE = 256
+
+
+class Network(Protocol):
+    def run(self, sequences: Sequence[Encoding]) -> list[Floats]:
+        """The output for each sequence: a row a token, or a classifier's logits."""
+        ...
+
+
+def _truncating_tokenizer(folder: Path) -> Tokenizer:
+    limits = (
+        description(folder, "sentence_bert_config.json").get("max_seq_length"),
+        description(folder, "config.json").get("max_position_embeddings"),
+        _MAX_TOKENS,
+    )
+    tokenizer = open_tokenizer(folder)
+    tokenizer.enable_truncation(min(filter(None, limits)))
+    return tokenizer
+
+
+class TextEmbedder:
+    def __init__(self, network: Network, folder: Path, name: str) -> None:
+        self._network, self._tokenizer = network, _truncating_tokenizer(folder)
+        pooling = description(folder, "1_Pooling/config.json")
+        self._first_token = pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"
+        prompts = description(folder, "config_sentence_transformers.json").get("prompts") or {}
+        # E5 models need their prefixes, but their folders do not record them.
+        if not any(prompts.values()) and re.search(r"\be5-", Path(name).name.lower()):
+            prompts = {"query": "query: ", "passage": "passage: "}
+        self._query_prefix = prompts.get("query") or ""
+        self._passage_prefix = prompts.get("passage") or prompts.get("document") or ""
+        self.dimensions: int = description(folder, "config.json")["hidden_size"]
+        self.separator: str = self._tokenizer.encode("").tokens[-1]
+
+    def embed_queries(self, queries: Sequence[str]) -> Floats:
+        return self._embed([self._query_prefix + query for query in queries])
+
+    def embed_passages(self, passages: Sequence[str]) -> Floats:
+        return self._embed([self._passage_prefix + passage for passage in passages])
+
+    def _embed(self, texts: list[str]) -> Floats:
+        vectors = np.empty((len(texts), self.dimensions), np.float32)
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            sequences = self._tokenizer.encode_batch_fast(texts[start : start + _TEXTS_AT_ONCE])
+            for position, states in enumerate(self._network.run(sequences), start):
+                vectors[position] = states[0] if self._first_token else states.mean(axis=0)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
+
+
+class CrossEncoder:
+    def __init__(self, network: Network, folder: Path) -> None:
+        self._network, self._tokenizer = network, _truncating_tokenizer(folder)
+
+    def score(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        logits = self._network.run(self._tokenizer.encode_batch_fast(list(pairs)))
+        # A classifier has two outputs, the negative class first; a reranker has one.
+        return np.array([row[1] - row[0] if len(row) > 1 else row[0] for row in logits], np.float32)

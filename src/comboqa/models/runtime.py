@@ -1,0 +1,52 @@
+"""ONNX Runtime sessions, and the threads that run them."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import onnxruntime
+
+Item = TypeVar("Item", bound=Sequence[object])
+Result = TypeVar("Result")
+Session = onnxruntime.InferenceSession
+
+
+def thread_count() -> int:
+    """The cores that this process may use, or COMBOQA_THREADS."""
+    if (given := os.environ.get("COMBOQA_THREADS", "")).isdigit() and int(given) > 0:
+        return int(given)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def open_session(path: Path, threads: int) -> Session:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # Input lengths differ from run to run, so a plan of memory for one is of no use to the next.
+    options.enable_mem_pattern = False
+    # Idle threads would otherwise spin on cores that the next model needs.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # On x86 without VNNI, this picks the int8 kernel that cannot overflow.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return Session(path, options, providers=["CPUExecutionProvider"])
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(thread_count(), thread_name_prefix="comboqa-model")
+
+
+def map_on_cores(run: Callable[[Item], Result], sequences: Sequence[Item]) -> list[Result]:
+    """Run each sequence alone on a core: no padding, and no result depends on its neighbours."""
+    # Longest first, so that the cores finish together.
+    order = sorted(range(len(sequences)), key=lambda position: -len(sequences[position]))
+    futures = {position: _pool().submit(run, sequences[position]) for position in order}
+    try:
+        return [futures[position].result() for position in range(len(sequences))]
+    finally:
+        for future in futures.values():
+            future.cancel()
