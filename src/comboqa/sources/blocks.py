@@ -1,14 +1,21 @@
 """What a file is made of, whatever its format."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+if TYPE_CHECKING:
+    from comboqa.sources.facts import Fact
+    from comboqa.sources.grid import Grid
+
+PlaceUnit = Literal["line", "page", "slide", "paragraph", "record", "triple"]
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
     """A run of lines, pages or the like, counted from 1."""
 
-    unit: Literal["line", "page", "slide", "paragraph", "record", "triple"]
+    unit: PlaceUnit
     first: int
     last: int
 
@@ -19,14 +26,35 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
+class Title:
+    """The title that a document gives itself. It comes first, and stands in for the file's name."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Prose:
-    """A paragraph, or the items of a list with one item a line."""
+    """A paragraph, or one or more items of a list with one item a line.
+
+    A line break in the text is one that the author meant: wrapped lines are already joined.
+    """
 
     text: str
     place: Place
     headings: tuple[str, ...] = ()
-    """The document's title, if it has one, then the headings above the block."""
+    """The headings above the block, outermost first."""
     is_list: bool = False
+    starts: tuple[tuple[int, int], ...] = ()
+    """Where each line or page begins, as (offset in the text, its number), if the reader knows."""
+
+    def place_of(self, start: int, end: int) -> Place:
+        """Where `text[start:end]` stands in the file."""
+        if not self.starts:
+            return self.place
+        return Place(self.place.unit, self._number_at(start), self._number_at(end - 1))
+
+    def _number_at(self, offset: int) -> int:
+        return self.starts[bisect_right(self.starts, offset, key=lambda start: start[0]) - 1][1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,3 +65,6 @@ class Entry:
     title: str
     text: str
     place: Place
+
+
+Block: TypeAlias = "Title | Prose | Entry | Grid | Fact"

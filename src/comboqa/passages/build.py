@@ -1,0 +1,81 @@
+"""A file to its passages: the one call that the index makes."""
+
+import errno
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import cast
+
+from comboqa.errors import UnreadableFileError
+from comboqa.passages.facts import fact_passage
+from comboqa.passages.tables import Layout, table_passages
+from comboqa.passages.text import prose_passages
+from comboqa.records import Passage
+from comboqa.sources import files, formats
+from comboqa.sources.blocks import Block, Entry, Prose, Title
+from comboqa.sources.grid import Grid
+
+_QUOTED_CAUSE_LENGTH = 120
+
+
+def passages_of(path: Path, *, layout: Layout = "rows") -> Iterator[Passage]:
+    """Stream the passages of one file.
+
+    Raises `UnreadableFileError`, perhaps after some passages, which the caller should then discard.
+    """
+    try:
+        yield from _passages(formats.read(path), path, layout)
+    except UnreadableFileError:
+        raise
+    except Exception as error:
+        # Each parser has exceptions of its own for a damaged file, and none lists them all.
+        raise UnreadableFileError(_cause(error, path)) from error
+
+
+def _passages(blocks: Iterable[Block], path: Path, layout: Layout) -> Iterator[Passage]:
+    source = str(path)
+    title = _readable(files.stem(path))
+    for is_prose, run in groupby(blocks, key=lambda block: isinstance(block, Prose)):
+        if is_prose:
+            yield from (_under(title, each) for each in prose_passages(cast(Iterable[Prose], run), source))
+            continue
+        for block in run:
+            if isinstance(block, Title):
+                title = block.text
+            elif isinstance(block, Entry):
+                yield Passage(block.text, block.title, source, str(block.place), id=block.id)
+            elif isinstance(block, Grid):
+                yield from (_under(title, each) for each in table_passages(block, source, layout=layout))
+            elif not isinstance(block, Prose):
+                yield fact_passage(block, source)
+
+
+def _under(title: str, passage: Passage) -> Passage:
+    """Put the document's title at the head of the passage's, unless it stands there already."""
+    if passage.title.partition(" > ")[0].casefold() == title.casefold():
+        return passage
+    return replace(passage, title=" > ".join(filter(None, (title, passage.title))))
+
+
+def _readable(stem: str) -> str:
+    """`site_safety-plan` reads "site safety plan"; a date keeps its hyphens."""
+    return " ".join(re.sub(r"_|(?<!\d)-|-(?!\d)", " ", stem).split())
+
+
+def _cause(error: Exception, path: Path) -> str:
+    if isinstance(error, OSError) and error.errno in errno.errorcode:
+        return f"it cannot be opened ({error.strerror}); check that it is there and that you may read it"
+    if isinstance(error, UnicodeError):
+        return "it mixes text encodings or holds binary data; save it as UTF-8"
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply to read; save it in a flatter form"
+    if isinstance(error, MemoryError):
+        return "it does not fit in memory; split it into smaller files"
+    found = formats.format_of(path)
+    detail = " ".join(str(error).split())[:_QUOTED_CAUSE_LENGTH] or type(error).__name__
+    return (
+        f"it is damaged, or is not the {found.name if found else 'kind of'} file that its name says "
+        f"({detail}); save it again from the program that made it"
+    )

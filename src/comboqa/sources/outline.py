@@ -1,0 +1,82 @@
+"""What the document readers share: the path of headings, clean text, and paragraphs put together."""
+
+import re
+from collections.abc import Iterable
+
+from comboqa.sources.blocks import Place, PlaceUnit, Prose
+
+LIST_MARKER = re.compile(
+    r"(?:(?P<bullet>[-*+–]\s|[•◦▪■●○‣∙·\uf0a7\uf0b7\uf0d8])|\(?(?:\d{1,3}|[a-z])[.)]\s)\s*(?=\S)"
+)
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+_UNSPACED_END = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+_STATEMENT_WORDS = 4
+
+
+def tidy(text: str) -> str:
+    """One line with single spaces, and without characters that are not seen but would hide a word."""
+    if not (text.isascii() and text.isprintable()):
+        text = _INVISIBLE.sub("", text).translate(_LIGATURES)
+    return " ".join(text.split())
+
+
+def wrap_gap(line: str, next_line: str) -> str:
+    """What a wrapped line's break stands for: a space, but nothing in Chinese or Japanese."""
+    return "" if _UNSPACED_END.match(line[-1:]) and _UNSPACED_END.match(next_line) else " "
+
+
+def as_item(line: str) -> str:
+    """A list item that was typed with its marker, with every kind of bullet written as "-"."""
+    marker = LIST_MARKER.match(line)
+    return f"- {line[marker.end() :]}" if marker and marker["bullet"] else line
+
+
+def joined(
+    runs: Iterable[tuple[int, str]], unit: PlaceUnit, headings: tuple[str, ...], *, is_list: bool = False
+) -> Prose:
+    """One block from runs of text, each given with the number of its line or page."""
+    texts: list[str] = []
+    starts: list[tuple[int, int]] = []
+    offset = 0
+    for number, text in runs:
+        if not starts or starts[-1][1] != number:
+            starts.append((offset, number))
+        texts.append(text)
+        offset += len(text)
+    return Prose("".join(texts), Place(unit, starts[0][1], starts[-1][1]), headings, is_list, tuple(starts))
+
+
+class Outline:
+    """The headings in force while a document is read from top to bottom."""
+
+    def __init__(self) -> None:
+        self._open: list[tuple[int, str]] = []
+        self._bare: Prose | None = None
+        """The last heading, until some block stands under it."""
+        self._has_content = False
+
+    def headings(self) -> tuple[str, ...]:
+        """The path for a block that stands here."""
+        self._bare = None
+        self._has_content = True
+        return self._path()
+
+    def enter(self, level: int, text: str, place: Place) -> list[Prose]:
+        """Begin a section, and return what `close` does for a section that this one ends."""
+        ended = self.close() if self._open and self._open[-1][0] >= level else []
+        while self._open and self._open[-1][0] >= level:
+            self._open.pop()
+        self._bare = Prose(text, place, self._path())
+        self._open.append((level, text))
+        return ended
+
+    def close(self) -> list[Prose]:
+        """A heading with nothing under it is in no passage's title. If it says something, keep it as text."""
+        bare, self._bare = self._bare, None
+        if bare and (len(bare.text.split()) >= _STATEMENT_WORDS or not self._has_content):
+            return [bare]
+        return []
+
+    def _path(self) -> tuple[str, ...]:
+        return tuple(text for _, text in self._open)
