@@ -30,9 +30,9 @@ def open_session(path: Path, threads: int) -> Session:
     options.enable_mem_pattern = False
     # Idle threads would otherwise spin on cores that the next model needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    # On x86 without VNNI, this picks the int8 kernel that cannot overflow.
-    options.add_session_config_entry("session.x64quantprecision", "1")
-    return Session(path, options, providers=["CPUExecutionProvider"])
+    # That fused kernel is slower than the two operators that it replaces.
+    unwanted = ["SkipLayerNormFusion"]
+    return Session(path, options, providers=["CPUExecutionProvider"], disabled_optimizers=unwanted)
 
 
 @cache
