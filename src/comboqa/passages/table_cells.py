@@ -18,7 +18,8 @@ _PLACEHOLDER = re.compile(r"\W*|n/?a|n\.a\.|nm|nan|null|none|nil|tb[acd]|unknown
 _YEAR = re.compile(r"(1[89]|20)\d\d([-–/]\d\d(\d\d)?)?( ?\([a-z0-9]\))?")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
-    rf"(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|(\d\d?(st|nd|rd|th|\.)?[ -])?{_MONTH}[ -]\d\d?(st|nd|rd|th)?(,? ?\d{{2,4}})?)"
+    r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+    rf"|(\d\d?(st|nd|rd|th|\.)?[ -])?{_MONTH}[ -]\d\d?(st|nd|rd|th)?(,? ?\d{{2,4}})?)"
     r"([ T]\d\d?:\d\d.{0,20})?",
     re.IGNORECASE,
 )

@@ -29,6 +29,14 @@ class Head:
     """An infobox or a form: each row is a name and its value."""
 
     @property
+    def indent(self) -> int:
+        """How many columns of the sheet lie to the left of the table."""
+        columns = zip_longest(self.labels, self.values)
+        return next(
+            (at for at, (label, value) in enumerate(columns) if label or value not in (None, "blank")), 0
+        )
+
+    @property
     def width(self) -> int:
         return max(len(self.labels), len(self.values))
 
@@ -42,7 +50,8 @@ def find_head(rows: Sequence[Row]) -> Head:
     titles = [row for row in rows[:start] if any(row.texts)]
     block = _first_block(rows[start:])
     if _is_key_value(block):
-        return Head(start + _is_value_header(block[0]), titles, values=["text", "text"], is_key_value=True)
+        values: list[Value] = ["text" if text else "blank" for text in block[0].texts]
+        return Head(start + _is_value_header(block[0]), titles, values=values, is_key_value=True)
     headers = _headers(block)
     end = next(at + 1 for at, row in enumerate(rows) if row is headers[-1]) if headers else start
     return Head(end, titles, headers, _labels(headers), _values(block[len(headers) :]))

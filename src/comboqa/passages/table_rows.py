@@ -120,12 +120,13 @@ def _sectioned(head: Head, body: Iterable[tuple[Row, bool]]) -> Iterator[Record]
     waiting: list[Row] = []
     opens_with_label = None
     is_wide = sum(value != "blank" for value in head.values) > 1
-    sectioned_labels = (SECTION, *head.labels)
+    indent = head.indent
+    labels = head.labels[indent:]
     for row, follows_gap in body:
         lone = row.lone_text if is_wide else ""
         if opens_with_label is None:
             opens_with_label = bool(lone)
-        if lone and len(lone.split()) > MAX_LABEL_WORDS and (row.has_span or row.texts[0]):
+        if lone and len(lone.split()) > MAX_LABEL_WORDS and row.filled[0] <= indent:
             yield _note(row)
         elif lone and _is_label(head, row, is_expected=opens_with_label or follows_gap):
             waiting.append(row)
@@ -137,8 +138,16 @@ def _sectioned(head: Head, body: Iterable[tuple[Row, bool]]) -> Iterator[Record]
                 section = section[: max(0, len(section) - len(waiting))]
                 section += [each.lone_text.rstrip(": ") for each in waiting]
                 waiting.clear()
-            yield _record(head, row, section, sectioned_labels)
-            if section and row.texts[0].casefold() == f"total {section[-1].casefold()}":
+            record = Record(labels, row.texts, row.location)
+            if indent:
+                is_inside = not any(row.texts[:indent])
+                record = (
+                    record._replace(texts=row.texts[indent:])
+                    if is_inside
+                    else record._replace(labels=head.labels)
+                )
+            yield _entry(row, section) if head.is_key_value and not lone else _in_section(record, section)
+            if section and row.texts[row.filled[0]].casefold() == f"total {section[-1].casefold()}":
                 section.pop()
     yield from map(_note, waiting)
 
@@ -147,7 +156,7 @@ def _is_label(head: Head, row: Row, *, is_expected: bool) -> bool:
     """Whether a lone cell names the rows below it, or is a row of which only one cell is known."""
     text = row.lone_text
     column, *others = row.filled
-    if any(value != "blank" for value in head.values[:column]):
+    if column > head.indent:
         return False
     if others or row.is_header or text.endswith(":"):
         return True
@@ -157,13 +166,13 @@ def _is_label(head: Head, row: Row, *, is_expected: bool) -> bool:
     return is_expected and not head.is_key_value
 
 
-def _record(head: Head, row: Row, section: Sequence[str], sectioned_labels: tuple[str, ...]) -> Record:
-    labels, texts = (
-        (sectioned_labels, [", ".join(section), *row.texts]) if section else (head.labels, row.texts)
-    )
-    if head.is_key_value and not row.lone_text:
-        name, *values = (text for text in row.texts if text)
-        return Record(
-            (" ".join([*section, name.rstrip(": ")]),), [" ".join(dict.fromkeys(values))], row.location
-        )
-    return Record(labels, texts, row.location)
+def _in_section(record: Record, section: Sequence[str]) -> Record:
+    if not section:
+        return record
+    return Record((SECTION, *(record.labels or ())), [", ".join(section), *record.texts], record.location)
+
+
+def _entry(row: Row, section: Sequence[str]) -> Record:
+    """A row of an infobox, whose first cell is the header of the rest."""
+    name, *values = dict.fromkeys(filter(None, row.texts))
+    return Record((" ".join([*section, name.rstrip(": ")]),), [" ".join(values) or name], row.location)

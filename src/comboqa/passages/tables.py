@@ -8,6 +8,7 @@ from typing import Literal
 from comboqa.passages.table_cells import laid_out
 from comboqa.passages.table_rows import SECTION, Record, Table, tables_in
 from comboqa.passages.table_wording import row_text
+from comboqa.passages.text import word_count
 from comboqa.records import Part, Passage
 from comboqa.sources.grid import Grid
 
@@ -18,13 +19,11 @@ paper's ablation, in which only a table's first chunk has the header."""
 CHUNK_WORDS = 100
 MAX_ROW_WORDS = 200
 """With its headers. A longer row would be cut short by the models, so it is split by columns."""
-_CHARACTERS_A_WORD = 10
-"""Measures text that has few spaces, such as Chinese."""
 _MAX_KEY_CHARACTERS = 200
 
 _PIECE = re.compile(r".{1,600}$|.{200,600}(?:[.!?] |[。！？])|.{200,600} |.{600}")
-_CELL_RANGE = re.compile(r"(.*![A-Z]+\d+)(?::[A-Z]+\d+)?")
-_NUMBERED = re.compile(r"(.*?\b(?:line|row|record))s? (\d+)(?:-(\d+))?")
+_CELL_RANGE = re.compile(r"(.*)!([A-Z]+)(\d+)(?::([A-Z]+)\d+)?")
+_NUMBERED = re.compile(r"(.*?\b(?:line|row|record|item))s? (\d+)(?:-(\d+))?")
 
 
 def table_passages(grid: Grid, source: str, layout: Layout = "rows") -> Iterator[Passage]:
@@ -41,7 +40,7 @@ def table_passages(grid: Grid, source: str, layout: Layout = "rows") -> Iterator
             if table.is_key_value:
                 lead = lead or next((record for record in records if record.labels), None)
             parts = tuple([_part(record, lead) for record in records]) if layout == "rows" else ()
-            location = _from_to(records[0].location, records[-1].location)
+            location = _spanning([record.location for record in records])
             yield Passage("\n".join(lines), title, source, location, "table", parts=parts, table=name)
 
 
@@ -90,7 +89,9 @@ def _line(texts: Iterable[str]) -> str:
 
 
 def _size(text: str) -> int:
-    return max(text.count(" ") + 1, len(text) // _CHARACTERS_A_WORD) if text else 0
+    """In words. Counting the spaces is much quicker, and nearly always enough."""
+    spaces = text.count(" ")
+    return spaces + bool(text) if text.isascii() and len(text) < 12 * (spaces + 1) else word_count(text)
 
 
 def _fields(record: Record) -> list[tuple[str, str]]:
@@ -134,12 +135,15 @@ def _part(record: Record, lead: Record | None) -> Part:
     return Part(row_text(shown), record.location, tuple(fields))
 
 
-def _from_to(first: str, last: str) -> str:
-    """The place that runs from one row to another."""
+def _spanning(locations: Sequence[str]) -> str:
+    """The place that holds all of these rows."""
+    first, last = locations[0], locations[-1]
     if first == last:
         return first
-    if (cells := _CELL_RANGE.fullmatch(first)) and "!" in last:
-        return f"{cells[1]}:{last.rpartition('!')[2].rpartition(':')[2]}"
+    if "!" in first and (ranges := [found for each in locations if (found := _CELL_RANGE.fullmatch(each))]):
+        letters = {letter for found in ranges for letter in (found[2], found[4]) if letter}
+        columns = sorted(letters, key=lambda letter: (len(letter), letter))
+        return f"{ranges[0][1]}!{columns[0]}{ranges[0][3]}:{columns[-1]}{ranges[-1][3]}"
     start, end = _NUMBERED.fullmatch(first), _NUMBERED.fullmatch(last)
     if start and end and start[1] == end[1]:
         return f"{start[1]}s {start[2]}-{end[3] or end[2]}"
