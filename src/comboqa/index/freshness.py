@@ -1,0 +1,59 @@
+"""Whether a file is still what was indexed."""
+
+import hashlib
+import os
+import stat
+import time
+from pathlib import Path
+
+from comboqa.index.catalog import FileRecord
+
+_SECOND = 1_000_000_000
+_FINE_TICK = _SECOND // 20
+_COARSE_TICK = 2 * _SECOND
+"""FAT keeps times in steps of two seconds."""
+
+
+def stamp_of(status: os.stat_result) -> str:
+    """Size and times, or nothing if another edit could still fall within the same tick of the file's clock.
+
+    The change time catches programs that put the modification time back.
+    """
+    now = time.time_ns()
+    for moment in (status.st_mtime_ns, status.st_ctime_ns):
+        if abs(now - moment) < (_FINE_TICK if moment % _SECOND else _COARSE_TICK):
+            return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
+
+
+def confirm(source: str, record: FileRecord) -> FileRecord | None:
+    """The record, with its stamp brought up to date, if the file's content is the same; else None."""
+    path = Path(source)
+    try:
+        status = path.stat()
+        stamp = stamp_of(status)
+        if stamp and stamp == record.stamp:
+            return record
+        if record.digest and stat.S_ISREG(status.st_mode) and digest_of(path) == record.digest:
+            return record._replace(stamp=stamp)
+    except OSError:
+        pass
+    return None
+
+
+def mount_of(path: Path) -> str:
+    real = path.resolve()
+    return str(next(each for each in real.parents if each.is_mount()))
+
+
+def is_unplugged(mount: str) -> bool:
+    """A drive that has gone leaves no folder, or an empty one. A full one means the index was moved."""
+    try:
+        return not Path(mount).is_mount() and not any(Path(mount).iterdir())
+    except OSError:
+        return True

@@ -1,0 +1,110 @@
+"""What it would take to bring the catalog in step with the files. Nothing here writes."""
+
+import os
+import stat
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from comboqa.errors import UsageError
+from comboqa.index.catalog import UNSUPPORTED, FileRecord
+from comboqa.index.freshness import confirm, is_unplugged, stamp_of
+from comboqa.index.paths import canonical, source_name, spellings, under
+from comboqa.index.walk import Found, walk
+from comboqa.sources.formats import is_supported
+
+_ABSENT = (
+    "it is not there now, so what was indexed from it is kept; "
+    "plug its drive in, or drop it with `comboqa remove`"
+)
+
+
+@dataclass(slots=True)
+class Plan:
+    read: list[str] = field(default_factory=list)
+    gone: list[str] = field(default_factory=list)
+    left_out: dict[str, FileRecord] = field(default_factory=dict)
+    """Newly left out, for a cause that is known without reading them."""
+    restamped: dict[str, FileRecord] = field(default_factory=dict)
+    """The same content under a new stamp."""
+    unchanged: int = 0
+    unreachable: dict[str, str] = field(default_factory=dict)
+    """Paths whose old passages are kept because they cannot be looked at, with the cause."""
+
+    @property
+    def changes_content(self) -> bool:
+        return bool(self.read or self.gone or self.left_out)
+
+
+def make_plan(files: Mapping[str, FileRecord], paths: Sequence[Path], layout: str) -> Plan:
+    plan = Plan()
+    for path in paths:
+        if not os.path.lexists(path) and not under(files, spellings([path])):
+            raise UsageError(f"{source_name(path)} does not exist. Give the path of a file or a folder.")
+    roots = [canonical(path) for path in paths]
+    found = walk(roots)
+    for path_name, status in sorted(found.files.items()):
+        _plan_file(plan, path_name, status, files, layout)
+
+    present = {source_name(name) for name in found.files}
+    known = under(files, {source_name(root) for root in roots} | _missing(paths))
+    _plan_absent(plan, {source: known[source] for source in known.keys() - present}, found, paths)
+    return plan
+
+
+def _missing(paths: Sequence[Path]) -> set[str]:
+    return set(spellings(path for path in paths if not os.path.exists(path)))  # noqa: PTH110
+
+
+def _plan_file(
+    plan: Plan, name: str, status: os.stat_result, files: Mapping[str, FileRecord], layout: str
+) -> None:
+    source = source_name(name)
+    record = files.get(source)
+    if cause := _refusal(name, status):
+        if record is None or record.cause != cause:
+            plan.left_out[source] = FileRecord(cause=cause)
+    elif record is None or record.layout != layout:
+        plan.read.append(source)
+    elif record.stamp and record.stamp == stamp_of(status):
+        plan.unchanged += not record.cause
+    elif confirmed := confirm(source, record):
+        plan.unchanged += 1
+        if confirmed != record:
+            plan.restamped[source] = confirmed
+    else:
+        plan.read.append(source)
+
+
+def _refusal(name: str, status: os.stat_result) -> str:
+    if not is_supported(Path(name)):
+        return UNSUPPORTED
+    if not stat.S_ISREG(status.st_mode):
+        return "it is a pipe, socket or device; save its content as a file"
+    if source_name(name) != name:
+        return "its path is not valid UTF-8; rename it"
+    return ""
+
+
+def _plan_absent(plan: Plan, absent: Mapping[str, FileRecord], found: Found, paths: Sequence[Path]) -> None:
+    """A file is gone only if the place where it was could be looked at."""
+    causes = {source_name(name): cause for name, cause in found.unreachable.items()}
+    unplugged = cache(is_unplugged)
+    # A folder that was asked for, or linked to, and is missing looks just like one on an unplugged drive.
+    for name in _missing(paths) | set(map(source_name, found.dangling)):
+        if name not in absent and any(not record.cause for record in under(absent, [name]).values()):
+            causes[name] = _ABSENT
+    kept = under(absent, causes)
+    for source, record in absent.items():
+        if source in kept:
+            continue
+        if record.mount and unplugged(record.mount):
+            causes[record.mount] = _ABSENT
+        else:
+            plan.gone.append(source)
+    plan.unreachable = causes
+    for name, cause in found.unreachable.items():
+        source = source_name(name)
+        if source not in absent:
+            plan.left_out[source] = FileRecord(cause=cause)

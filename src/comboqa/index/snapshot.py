@@ -1,0 +1,71 @@
+"""Queries against one version of the table. Results are ordered by score, then by file and position."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import lancedb
+import pyarrow as pa
+import pyarrow.compute as pc
+from lancedb.query import MatchQuery
+
+from comboqa.index.rows import PASSAGE_COLUMNS, to_passage
+from comboqa.models.kinds import Floats
+from comboqa.records import Passage
+
+_INDEX_CACHE_BYTES = 1 << 30
+_METADATA_CACHE_BYTES = 1 << 26
+_TIE_MARGIN = 8
+_MOST_TIES = 2_000
+"""Past this many rows with one score, the cut among them is the table's own."""
+_REFINE_FACTOR = 3
+"""The approximate index proposes this many times too many, and the full vectors rank them."""
+
+
+def connect(folder: Path) -> Any:
+    session = lancedb.Session(_INDEX_CACHE_BYTES, _METADATA_CACHE_BYTES)
+    return lancedb.connect(folder, session=session)
+
+
+def match(table: Any, column: str, terms: str, k: int, where: str) -> list[Passage]:
+    """The best rows by BM25."""
+
+    def fetch(limit: int) -> pa.Table:
+        found = _run(table.search(MatchQuery(terms, column)), [*PASSAGE_COLUMNS, "_score"], where, limit)
+        return found.append_column("score", found["_score"])
+
+    return _best(fetch, k)
+
+
+def nearest(table: Any, vector: Floats, k: int, where: str, *, approximate: bool) -> list[Passage]:
+    """The best rows by cosine similarity, which for unit vectors is their dot product."""
+
+    def fetch(limit: int) -> pa.Table:
+        query = table.search(vector, vector_column_name="vector").distance_type("dot")
+        if approximate:
+            query = query.refine_factor(_REFINE_FACTOR)
+        found = _run(query, [*PASSAGE_COLUMNS, "_distance"], where, limit)
+        return found.append_column("score", pc.subtract(1.0, found["_distance"]))
+
+    return _best(fetch, k)
+
+
+def in_order(table: Any, where: str) -> list[Passage]:
+    found = _run(table.search(), PASSAGE_COLUMNS, where, None)
+    return [to_passage(row) for row in found.sort_by("key").to_pylist()]
+
+
+def _run(query: Any, columns: list[str], where: str, limit: int | None) -> pa.Table:
+    # LanceDB applies `where` before it cuts the top rows.
+    return (query.where(where) if where else query).select(columns).limit(limit).to_arrow()
+
+
+def _best(fetch: Callable[[int], pa.Table], k: int) -> list[Passage]:
+    """The table breaks ties by where rows happen to lie, so fetch past the tie at the cut and sort."""
+    limit = k + _TIE_MARGIN
+    while True:
+        found = fetch(limit).sort_by([("score", "descending"), ("source", "ascending"), ("key", "ascending")])
+        scores = found["score"]
+        if len(found) < limit or scores[k - 1] != scores[-1] or limit >= k + _MOST_TIES:
+            return [to_passage(row) for row in found.slice(0, k).to_pylist()]
+        limit = min(limit * 8, k + _MOST_TIES)

@@ -1,0 +1,237 @@
+"""Reading an index. LanceDB is imported at the first search, since the catalog answers everything else."""
+
+import re
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from comboqa.errors import ComboQAError, UsageError
+from comboqa.index import filters, upkeep
+from comboqa.index.catalog import (
+    FORMAT_VERSION,
+    TABLE_NAME,
+    Catalog,
+    FileRecord,
+    LeftOut,
+    count_passages,
+    how_to_rebuild,
+    list_left_out,
+    read_catalog,
+)
+from comboqa.index.folder import disk_bytes, folder_of
+from comboqa.index.freshness import confirm
+from comboqa.index.paths import spellings, under
+from comboqa.index.words import keywords
+from comboqa.models.kinds import DEFAULT_EMBEDDER
+from comboqa.records import KINDS, Kind, Passage, Scope
+
+if TYPE_CHECKING:
+    from comboqa.models.kinds import Floats
+
+_EVERYTHING = Scope()
+_CAUSE_LENGTH = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """What an index holds."""
+
+    location: str
+    files: int
+    """Those that are in, without those left out."""
+    passages: Mapping[Kind, int]
+    embedded: int
+    embedder: str
+    format_version: int
+    disk_bytes: int
+    left_out: tuple[LeftOut, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _View:
+    """What one scope sees of one catalog."""
+
+    kinds: frozenset[Kind]
+    where: str
+    has_vectors: bool
+    left_out: int
+
+
+class Store:
+    """An index in a folder. It is safe to share between threads, and each call sees the latest commit."""
+
+    def __init__(self, location: str, embedder: str | None = None) -> None:
+        self.folder = folder_of(location)
+        self.location = str(self.folder)
+        self._lock = threading.RLock()
+        self._connection: Any = None
+        self._table: Any = None
+        self._catalog = Catalog()
+        self._view: Callable[[Scope], _View] = _views(self._catalog)
+        found = read_catalog(self.folder)
+        self.embedder = embedder or found.embedder or DEFAULT_EMBEDDER
+        self._adopt(found)
+
+    def catalog(self) -> Catalog:
+        """The latest commit."""
+        with self._lock:
+            found = read_catalog(self.folder, self._catalog)
+            if found is not self._catalog:
+                self._adopt(found)
+            return found
+
+    def keyword_search(self, query: str, k: int, scope: Scope) -> list[Passage]:
+        """The best passages by BM25. The query is plain words: no character has a special meaning."""
+        from comboqa.index import snapshot
+
+        terms = keywords(query)
+        return self._read(scope, k, lambda table, view: snapshot.match(table, "words", terms, k, view.where))
+
+    def vector_search(self, vector: "Floats", k: int, scope: Scope) -> list[Passage]:
+        """The nearest of the passages that are embedded so far."""
+        from comboqa.index import snapshot
+
+        def search(table: Any, view: _View) -> list[Passage]:
+            if not view.has_vectors:
+                return []
+            approximate = self._catalog.vectors_trained >= upkeep.APPROXIMATE_FROM
+            return snapshot.nearest(table, vector, k, view.where, approximate=approximate)
+
+        return self._read(scope, k, search)
+
+    def facts_about(self, keys: Iterable[str], limit: int, scope: Scope) -> list[Passage]:
+        """Facts that mention any of these entities. Rare entities come first, so a hub hides none of them."""
+        from comboqa.index import rows, snapshot
+
+        terms = rows.entity_terms(keys)
+        if not terms or "fact" not in self.kinds(scope):
+            return []
+        # Only facts have entities, so the kind needs no filter.
+        anywhere = Scope(paths=scope.paths)
+        return self._read(
+            anywhere, limit, lambda table, view: snapshot.match(table, "entities", terms, limit, view.where)
+        )
+
+    def table_passages(self, source: str, table: str) -> list[Passage]:
+        """All the chunks of one table, in order."""
+        from comboqa.index import snapshot
+
+        where = filters.all_of(
+            filters.one_of("source", [source]), filters.one_of("table_place", [table]), "kind = 'table'"
+        )
+        return self._read(_EVERYTHING, 1, lambda opened, view: snapshot.in_order(opened, where))
+
+    def kinds(self, scope: Scope = _EVERYTHING) -> set[Kind]:
+        """The kinds of passage that a search in this scope could find. Empty if there is nothing to find."""
+        return set(self._latest_view(scope).kinds)
+
+    def has_vectors(self, scope: Scope = _EVERYTHING) -> bool:
+        return self._latest_view(scope).has_vectors
+
+    def count_left_out(self, scope: Scope = _EVERYTHING) -> int:
+        """How many files under the scope's paths are not in the index, unsupported types included."""
+        return self._latest_view(scope).left_out
+
+    def changed(self, sources: Iterable[str]) -> list[str]:
+        """Those of the sources that cannot be shown to be what was indexed: edited, gone or unreadable."""
+        files = self.catalog().files
+        return [
+            source
+            for source in dict.fromkeys(sources)
+            if source not in files or files[source].cause or not confirm(source, files[source])
+        ]
+
+    def status(self) -> Status:
+        catalog = self.catalog()
+        counts = count_passages(catalog.files)
+        left_out = list_left_out({source: record.cause for source, record in catalog.files.items()})
+        return Status(
+            location=self.location,
+            files=len(catalog.files) - len(left_out),
+            passages={kind: counts[kind] for kind in KINDS if counts[kind]},
+            embedded=sum(record.embedded for record in catalog.files.values()),
+            embedder=self.embedder,
+            format_version=FORMAT_VERSION,
+            disk_bytes=disk_bytes(self.folder) if catalog.created else 0,
+            left_out=left_out,
+        )
+
+    def _adopt(self, catalog: Catalog) -> None:
+        if catalog.embedder not in (None, self.embedder):
+            raise UsageError(
+                f"The index at {self.folder} was embedded with {catalog.embedder}, not {self.embedder}. "
+                f"Use that embedder, or {how_to_rebuild(self.folder)} with the new one."
+            )
+        if catalog.created != self._catalog.created:
+            self._connection = None
+        self._catalog, self._table, self._view = catalog, None, _views(catalog)
+
+    def _latest_view(self, scope: Scope) -> _View:
+        with self._lock:
+            self.catalog()
+            return self._view(scope)
+
+    def _read(self, scope: Scope, k: int, query: Callable[[Any, _View], list[Passage]]) -> list[Passage]:
+        """Query the committed version, and start again if a writer deletes it meanwhile."""
+        failed_on = None
+        while True:
+            catalog = self._catalog
+            try:
+                with self._lock:
+                    view = self._latest_view(scope)
+                    catalog = self._catalog
+                    if k < 1 or not view.kinds:
+                        return []
+                    table = self._open()
+                found = query(table, view)
+            except (OSError, RuntimeError, ValueError) as error:
+                with self._lock:
+                    self._table = None
+                if failed_on is catalog and self.catalog() is catalog:
+                    raise ComboQAError(
+                        f"The index at {self.folder} cannot be read ({brief(error)}); "
+                        f"if it is damaged, {how_to_rebuild(self.folder)}."
+                    ) from error
+                failed_on = catalog
+                continue
+            # The latest version is a committed one only for as long as the catalog says so.
+            if catalog.version is not None or self.catalog() is catalog:
+                return found
+
+    def _open(self) -> Any:
+        from comboqa.index import snapshot
+
+        if self._connection is None:
+            self._connection = snapshot.connect(self.folder)
+        if self._table is None:
+            self._table = self._connection.open_table(TABLE_NAME, version=self._catalog.version)
+        return self._table
+
+
+def brief(error: Exception) -> str:
+    """LanceDB's message on one line, without the places in its own source that it appends."""
+    return re.sub(r",? (location: )?\S+\.rs:\d+:\d+", "", " ".join(str(error).split()))[:_CAUSE_LENGTH]
+
+
+def _views(catalog: Catalog) -> Callable[[Scope], _View]:
+    return lru_cache(maxsize=64)(lambda scope: _view(catalog.files, scope))
+
+
+def _view(files: Mapping[str, FileRecord], scope: Scope) -> _View:
+    """Filters cost time, so one that would exclude nothing is left off."""
+    roots = spellings(scope.paths)
+    visible = under(files, roots) if roots else files
+    present = set(count_passages(visible))
+    kinds = present & set(scope.kinds or KINDS)
+    where = filters.all_of(
+        filters.one_of("kind", sorted(kinds)) if kinds != present else "",
+        filters.within(roots, visible) if len(visible) < len(files) else "",
+    )
+    return _View(
+        kinds=frozenset(kinds),
+        where=where,
+        has_vectors=any(record.embedded for record in visible.values()),
+        left_out=sum(bool(record.cause) for record in visible.values()),
+    )

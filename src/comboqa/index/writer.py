@@ -1,0 +1,141 @@
+"""Changing the table. Nothing that a `Writer` does is seen until it commits, by replacing the catalog."""
+
+import math
+import shutil
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from lancedb.index import FTS, Bitmap, BTree, IvfFlat, IvfSq
+
+from comboqa.index import filters, rows, snapshot, upkeep
+from comboqa.index.catalog import NO_TABLE, TABLE_NAME, Catalog, FileRecord, write_catalog
+
+_ROWS_PER_FRAGMENT = 20_000
+"""Small fragments keep the cost of one edited file small."""
+_KEEP_ALL_VERSIONS = timedelta(days=36_500)
+_KEEP_LATEST_VERSION = timedelta(milliseconds=1)
+
+
+class Writer:
+    """Whoever makes one holds the write lock, and passes the catalog as it was after taking it."""
+
+    def __init__(self, folder: Path, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._folder = folder
+        self._connection = snapshot.connect(folder)
+        self._touched = 0
+        if catalog.version == NO_TABLE:
+            shutil.rmtree(folder / f"{TABLE_NAME}.lance", ignore_errors=True)
+            self._table = self._connection.create_table(TABLE_NAME, schema=rows.schema())
+            self._index_words()
+            return
+        self._table = self._connection.open_table(TABLE_NAME)
+        if catalog.version is None:
+            self._publish(version=self._table.version)
+        elif catalog.version != self._table.version:
+            # An earlier writer died or ran out of space before it committed.
+            self._table.restore(catalog.version)
+            self._prune()
+
+    def add(self, new: pa.Table) -> None:
+        if "vector" in new.column_names and "vector" not in self._table.schema.names:
+            self._table.add_columns(new.schema.field("vector"))
+        self._table.add(new, on_bad_vectors="null")
+        self._touched += len(new)
+
+    def delete(self, where: str) -> None:
+        self._touched += self._table.delete(where).num_deleted_rows
+
+    def pending(self, where: str, limit: int) -> pa.Table:
+        """Whole rows, without the vectors that they do not have yet."""
+        return self._table.search().where(where).select(rows.schema().names).limit(limit).to_arrow()
+
+    def known_vectors(self, digests: pa.ChunkedArray) -> pa.ChunkedArray | None:
+        """For each digest, the committed vector of the same text or a null. None if all would be null."""
+        if self.catalog.embedder is None:
+            return None
+        committed = self._connection.open_table(TABLE_NAME, version=self.catalog.version)
+        where = filters.all_of("embedded", filters.one_of("digest", set(digests.to_pylist())))
+        known = committed.search().where(where).select(["digest", "vector"]).limit(None).to_arrow()
+        return known["vector"].take(pc.index_in(digests, known["digest"])) if len(known) else None
+
+    def commit(self, files: Mapping[str, FileRecord], **changes: Any) -> None:
+        """Publish what was added and deleted, as the rows of these files."""
+        loose = self.catalog.loose_rows + max(self._touched, upkeep.COMMIT_WEIGHT)
+        self.catalog = replace(self.catalog, files=dict(files), loose_rows=loose, **changes)
+        self._touched = 0
+        if upkeep.is_due_midway(self.catalog):
+            # Before publishing, so that no search has to scan all the new rows.
+            self._compact()
+            self._prune(loose_rows=0)
+        else:
+            self._publish(version=self._table.version)
+
+    def tidy(self) -> None:
+        """Bring the indexes up to date, and delete all that the latest version does not need."""
+        vectors_trained = self.catalog.vectors_trained
+        reindex_vectors = upkeep.needs_vector_index(self.catalog)
+        if reindex_vectors and vectors_trained:
+            self._table.drop_index("vector_idx")
+        self._compact()
+        if self.catalog.must_purge:
+            # An index keeps the words and paths of deleted rows until it is built anew.
+            self._index_words()
+        self._index_filters(anew=self.catalog.must_purge)
+        if reindex_vectors:
+            vectors_trained = self._index_vectors()
+        self.catalog = replace(self.catalog, vectors_trained=vectors_trained)
+        self._prune(loose_rows=0, must_purge=False)
+
+    def _compact(self) -> None:
+        self._optimize(_KEEP_ALL_VERSIONS)
+
+    def _prune(self, **when_done: Any) -> None:
+        """LanceDB prunes only as part of a step that may commit, so the catalog names no version meanwhile."""
+        self._publish(version=None)
+        self._optimize(_KEEP_LATEST_VERSION)
+        self._publish(version=self._table.version, **when_done)
+
+    def _optimize(self, keep: timedelta) -> None:
+        thorough = self.catalog.must_purge or upkeep.count_rows(self.catalog) <= upkeep.SMALL_ROWS
+        self._table.optimize(
+            cleanup_older_than=keep,
+            # Under the write lock, a file that no version names is the litter of a dead writer.
+            delete_unverified=keep is _KEEP_LATEST_VERSION,
+            compaction_options={
+                "target_rows_per_fragment": _ROWS_PER_FRAGMENT,
+                "materialize_deletions_threshold": 0.0 if thorough else 0.1,
+            },
+        )
+
+    def _publish(self, **changes: Any) -> None:
+        self.catalog = replace(self.catalog, revision=self.catalog.revision + 1, **changes)
+        write_catalog(self._folder, self.catalog)
+
+    def _index_words(self) -> None:
+        # ICU finds the words of Chinese, Japanese and Thai; the split finds "10" in "v2026.4.10".
+        self._table.create_index("words", config=FTS(base_tokenizer="icu/split", remove_stop_words=False))
+        whole_terms = FTS(base_tokenizer="whitespace", stem=False, remove_stop_words=False)
+        self._table.create_index("entities", config=whole_terms)
+
+    def _index_filters(self, *, anew: bool) -> None:
+        present = {column for index in self._table.list_indices() for column in index.columns}
+        wanted = upkeep.count_rows(self.catalog) >= upkeep.FILTER_INDEXES_FROM
+        for column, config in (("source", BTree()), ("kind", Bitmap())):
+            if anew if column in present else wanted:
+                self._table.create_index(column, config=config)
+
+    def _index_vectors(self) -> int:
+        count = upkeep.count_vectors(self.catalog)
+        if count < upkeep.VECTOR_INDEX_FROM:
+            return 0
+        config: IvfFlat | IvfSq = IvfFlat(distance_type="dot", num_partitions=1)
+        if count >= upkeep.APPROXIMATE_FROM:
+            config = IvfSq(distance_type="dot", num_partitions=math.isqrt(count) // 2, sample_rate=64)
+        self._table.create_index("vector", config=config)
+        return count
