@@ -8,6 +8,7 @@ from typing import cast
 from transformers import AutoTokenizer
 
 from comboqa.models.convert.encoder import convert_encoder
+from comboqa.models.convert.llama import convert_llama
 from comboqa.models.convert.t5 import convert_t5
 from comboqa.models.converted import Task
 from comboqa.models.pretrained import load_pretrained
@@ -32,6 +33,8 @@ def convert(task: Task, original: Path, target: Path) -> None:
             shutil.copyfile(original / name, target / name)
     if task == "seq2seq":
         convert_t5(model, target)
+    elif task == "causal":
+        convert_llama(model, target)
     else:
         convert_encoder(model, task, target)
 

@@ -1,0 +1,10 @@
+"""From `--llm` and `--llm-url` to a language model."""
+
+from comboqa.generate.embedded import EmbeddedModel
+from comboqa.generate.model import LanguageModel
+from comboqa.models.kinds import DEFAULT_LLM
+
+
+def load_model(llm: str | None = None, url: str | None = None) -> LanguageModel:
+    """Nothing is loaded, and no server is contacted, until a text is needed."""
+    return EmbeddedModel(llm or DEFAULT_LLM)
