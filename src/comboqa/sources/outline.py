@@ -80,3 +80,17 @@ class Outline:
 
     def _path(self) -> tuple[str, ...]:
         return tuple(text for _, text in self._open)
+
+
+def one_line(lines: Iterable[str], *, is_header: bool = False) -> str:
+    """A cell's lines as one. In a body cell they are usually several values, which must stay apart."""
+    text = ""
+    for line in filter(None, map(tidy, lines)):
+        runs_on = is_header or text.endswith(tuple(".,;:!?&-–/")) or line[0].islower() or line[0] == "("
+        text += line if not text else f" {line}" if runs_on else f"; {line}"
+    return text
+
+
+def raised(before: str, superscript: str) -> str:
+    """A superscript as plain text, such that 10 to the 6th does not read as 106."""
+    return f"^{superscript}" if before[-1:].isdigit() and re.match(r"[-−+]?\d", superscript) else superscript

@@ -1,0 +1,260 @@
+"""HTML, read as a browser shows it. Nothing that a page refers to is fetched."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from comboqa.sources import files
+from comboqa.sources.blocks import Block, Place, Prose, Title
+from comboqa.sources.grid import Cell, Grid, GridRow
+from comboqa.sources.html_content import is_unread
+from comboqa.sources.outline import Outline, joined, one_line, raised, tidy, wrap_gap
+
+LINE_ATTRIBUTE = "data-source-line"
+
+_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)(?=[\s/>])([^<>]*+)")
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_CONTAINERS = frozenset({"article", "blockquote", "div", "ol", "section", "table", "ul"})
+_BLOCKS = _CONTAINERS | frozenset(
+    "address aside caption center dd details dl dt fieldset figcaption figure footer form header hr legend li "
+    "main p pre summary td th tr".split()
+)
+_NUMBERED = _BLOCKS | _HEADINGS | {"a", "br", "img", "span"}
+_MAX_COLUMN_SPAN = 1000  # HTML's own limit
+_LAYOUT_CELL_CHARACTERS = 1000
+
+
+def read(path: Path) -> Iterator[Block]:
+    yield from blocks_of(number_lines(files.read_text(path), 1))
+
+
+def number_lines(markup: str, first_line: int) -> str:
+    """Write each element's line into its start tag, since the parser keeps no positions."""
+    line, position, depth = first_line, 0, 0
+
+    def number(tag: re.Match[str]) -> str:
+        nonlocal line, position, depth
+        is_end, name = bool(tag[1]), tag[2].lower()
+        if name in _CONTAINERS:
+            # Checked before parsing, whose time grows with the square of the depth.
+            depth = max(0, depth - 1) if is_end else depth + 1
+            files.check_nesting(depth)
+        if is_end or name not in _NUMBERED:
+            return tag[0]
+        line += markup.count("\n", position, tag.end())
+        position = tag.end()
+        return f"<{name} {LINE_ATTRIBUTE}={line} {tag[3]}"
+
+    return _TAG.sub(number, markup)
+
+
+def blocks_of(markup: str, title: str = "") -> list[Block]:
+    """The blocks of markup whose elements carry their lines."""
+    page = LexborHTMLParser(markup)
+    mains = page.css("main:not([hidden]), [role=main]")
+    root = mains[0] if len(mains) == 1 else page.body
+    if root is None:
+        return []
+    walker = _Walker(_line(root, 1))
+    blocks = walker.blocks_in(root)
+    stated = page.css_first("head > title")
+    title = title or _title(tidy(stated.text()) if stated else "", walker.top_headings)
+    return [Title(title), *blocks] if title else blocks
+
+
+def _title(stated: str, top_headings: list[str]) -> str:
+    """A lone top heading is the title, and spares us the site's name in "Duck - Wikipedia"."""
+    if len(top_headings) == 1 and (not stated or top_headings[0] in stated):
+        return top_headings[0]
+    return stated
+
+
+def _line(element: LexborNode, default: int) -> int:
+    return _number(element, LINE_ATTRIBUTE, default)
+
+
+def _number(element: LexborNode, attribute: str, default: int) -> int:
+    digits = re.match(r"\s*(\d{1,9})", element.attributes.get(attribute) or "")
+    return int(digits[1]) if digits else default
+
+
+class _Walker:
+    """Gathers the text of inline elements until a block element ends the paragraph."""
+
+    def __init__(self, line: int, depth: int = 0) -> None:
+        self.top_headings: list[str] = []
+        self._line = line
+        self._depth = depth
+        self._blocks: list[Block] = []
+        self._outline = Outline()
+        self._runs: list[tuple[int, str]] = []
+        self._gap = ""
+        self._marker = ""
+        self._item_numbers: list[int | None] = []
+        """For each open list, its next number; None if it has bullets."""
+        self._is_preformatted = False
+        self._tables = 0
+
+    def blocks_in(self, element: LexborNode) -> list[Block]:
+        self._block(element)
+        return [*self._blocks, *self._outline.close()]
+
+    def _children(self, element: LexborNode) -> None:
+        self._depth += 1
+        files.check_nesting(self._depth)
+        for child in element.iter(include_text=True):
+            if child.is_text_node:
+                self._text(child.text_content or "")
+            elif child.is_element_node and not is_unread(child):
+                self._element(child)
+            else:
+                self._line += (child.html or "").count("\n")
+        self._depth -= 1
+
+    def _element(self, element: LexborNode) -> None:
+        tag = element.tag
+        self._line = _line(element, self._line)
+        if tag in _HEADINGS:
+            self._heading(element)
+        elif tag == "table":
+            self._table(element)
+        elif tag in ("ul", "ol"):
+            self._list(element)
+        elif tag == "li":
+            self._item(element)
+        elif tag == "br":
+            self._gap = " " if self._item_numbers else "\n"
+        elif tag == "sup":
+            self._text(raised(self._runs[-1][1] if self._runs and not self._gap else "", element.text()))
+        elif tag in _BLOCKS:
+            self._block(element)
+        else:
+            self._children(element)
+
+    def _text(self, text: str) -> None:
+        for index, line in enumerate(text.split("\n")):
+            self._line += index > 0
+            if index and self._is_preformatted:
+                self._gap = "\n"
+            elif line[:1].isspace() or (index and self._runs and wrap_gap(self._runs[-1][1], line)):
+                self._gap = self._gap or " "
+            if words := tidy(line):
+                self._runs.append((self._line, (self._gap if self._runs else self._marker) + words))
+                self._gap, self._marker = " " if line[-1].isspace() else "", ""
+
+    def _end_paragraph(self) -> None:
+        if self._runs:
+            is_list = bool(self._item_numbers)
+            self._blocks.append(joined(self._runs, "line", self._outline.headings(), is_list=is_list))
+            self._runs = []
+
+    def _block(self, element: LexborNode) -> None:
+        # A term and its definition read as one line.
+        if element.tag != "dd":
+            self._end_paragraph()
+        was_preformatted = self._is_preformatted
+        self._is_preformatted |= element.tag == "pre"
+        self._children(element)
+        self._is_preformatted = was_preformatted
+        if element.tag == "dt" and self._runs:
+            self._gap = " " if self._runs[-1][1].endswith(":") else ": "
+        else:
+            self._end_paragraph()
+
+    def _list(self, element: LexborNode) -> None:
+        self._end_paragraph()
+        self._item_numbers.append(_number(element, "start", 1) if element.tag == "ol" else None)
+        self._block(element)
+        self._item_numbers.pop()
+
+    def _item(self, element: LexborNode) -> None:
+        self._end_paragraph()
+        number = self._item_numbers[-1] if self._item_numbers else None
+        if number is not None:
+            number = _number(element, "value", number)
+            self._item_numbers[-1] = number + 1
+        self._marker = "  " * (len(self._item_numbers) - 1) + ("- " if number is None else f"{number}. ")
+        self._block(element)
+        self._marker = ""
+
+    def _heading(self, element: LexborNode) -> None:
+        self._end_paragraph()
+        text, _ = self._flattened(element, is_header=True)
+        if text:
+            level = int(str(element.tag)[1])
+            self.top_headings += [text] if level == 1 else []
+            self._blocks += self._outline.enter(level, text, Place("line", self._line, self._line))
+
+    def _flattened(self, element: LexborNode, *, is_header: bool) -> tuple[str, list[Grid]]:
+        """An element's text on one line, and the tables inside it."""
+        only = element.first_child
+        if only is None or (only.is_text_node and only.next is None):
+            return tidy(element.text()), []
+        blocks = _Walker(_line(element, self._line), self._depth + 1).blocks_in(element)
+        lines = [
+            line.strip().removeprefix("- ") if block.is_list else line
+            for block in blocks
+            if isinstance(block, Prose)
+            for line in block.text.split("\n")
+        ]
+        return one_line(lines, is_header=is_header), [block for block in blocks if isinstance(block, Grid)]
+
+    def _table(self, table: LexborNode) -> None:
+        self._end_paragraph()
+        rows = _rows(table)
+        if _is_layout(table, rows):
+            self._block(table)
+            return
+        self._tables += 1
+        captions = [self._flattened(each, is_header=True)[0] for each in _shown(table, "caption")]
+        caption, headings = " ".join(captions), self._outline.headings()
+        lines = [_line(row, self._line) for row, _ in rows]
+        grid_rows, nested = [], []
+        for index, (row, elements) in enumerate(rows):
+            cells: list[Cell] = []
+            for element in elements:
+                is_header = element.tag == "th" or (row.parent is not None and row.parent.tag == "thead")
+                text, inner = self._flattened(element, is_header=is_header)
+                label = text or (cells[0].text if cells else "")
+                nested += [_inside(grid, headings, caption, label) for grid in inner]
+                cells.append(Cell(text, *_spans(element, len(rows) - index), is_header))
+            # Where a whole table stands on one line, the line alone does not find a row.
+            within = f", table {self._tables}, row {index + 1}" if lines[0] == lines[-1] else ""
+            grid_rows.append(GridRow(cells, f"line {lines[index]}{within}"))
+        self._blocks += [Grid(grid_rows, headings, caption), *nested]
+
+
+def _shown(parent: LexborNode, *tags: str) -> list[LexborNode]:
+    return [child for child in parent.iter() if child.tag in tags and not is_unread(child)]
+
+
+def _rows(table: LexborNode) -> list[tuple[LexborNode, list[LexborNode]]]:
+    groups = [*_shown(table, "thead", "tbody"), *_shown(table, "tfoot")]
+    return [(row, _shown(row, "td", "th")) for group in groups for row in _shown(group, "tr")]
+
+
+def _spans(cell: LexborNode, rows_left: int) -> tuple[int, int]:
+    rows = min(_number(cell, "rowspan", 1) or rows_left, rows_left)
+    return rows, min(_number(cell, "colspan", 1) or 1, _MAX_COLUMN_SPAN)
+
+
+def _is_layout(table: LexborNode, rows: list[tuple[LexborNode, list[LexborNode]]]) -> bool:
+    """Whether the table only arranges the page, so that its cells are ordinary text."""
+    if len(rows) < 2 or table.attributes.get("role") in ("presentation", "none"):
+        return True
+    cells = [cell for _, row in rows for cell in row]
+    if any(cell.tag == "th" for cell in cells) or _shown(table, "caption", "thead"):
+        return False
+    return all(len(row) < 2 for _, row in rows) or any(
+        cell.css_first("table, h1, h2, h3") is not None
+        or len(cell.text(strip=True)) > _LAYOUT_CELL_CHARACTERS
+        for cell in cells
+    )
+
+
+def _inside(grid: Grid, headings: tuple[str, ...], caption: str, label: str) -> Grid:
+    """As in UniK-QA, a nested table stands alone, captioned by the table and the cell that hold it."""
+    return replace(grid, headings=headings, caption=" | ".join(filter(None, (caption, label, grid.caption))))

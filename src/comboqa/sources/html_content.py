@@ -1,0 +1,54 @@
+"""Which parts of a web page a person reads: not its scripts, menus, hidden parts or footnote markers."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+_UNREAD_TAGS = frozenset(
+    "annotation audio button canvas datalist del dialog head iframe nav noframes noscript object rp rt s "
+    "script select strike style svg template textarea title video".split()
+)
+_UNREAD_ROLES = frozenset("doc-backlink doc-noteref doc-toc menu menubar navigation search".split())
+_UNREAD_CLASSES = frozenset(
+    "headerlink hidden mw-cite-backlink mw-editsection navbox noprint printfooter screen-reader-text "
+    "skip-link sortkey sr-only visually-hidden".split()
+)
+_HIDING_STYLE = re.compile(r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_MENU_NAME = re.compile(
+    r"(?<![a-z])(nav(bar|igation)?|menu|breadcrumbs?|toc|sidebar|header|footer|aside|catlinks|pagination|"
+    r"dropdown)(?![a-z])",
+    re.IGNORECASE,
+)
+_MENU_TAGS = frozenset("aside div footer header ol p section span ul".split())
+_MENU_LINK_SHARE = 0.7
+
+
+def is_unread(element: LexborNode) -> bool:
+    tag, attributes = element.tag, element.attributes
+    if tag in _UNREAD_TAGS or attributes.get("role") in _UNREAD_ROLES:
+        return True
+    # "until-found" folds a section away; it is still part of the text.
+    if attributes.get("hidden", "until-found") != "until-found" or attributes.get("aria-hidden") == "true":
+        return True
+    classes = attributes.get("class") or ""
+    if not _UNREAD_CLASSES.isdisjoint(classes.split()) or _HIDING_STYLE.search(attributes.get("style") or ""):
+        return True
+    if tag == "sup":
+        return element.css_first('a[href*="#"]') is not None
+    if tag == "a" and (attributes.get("href") or "").startswith("#"):
+        return _is_marker(element)
+    # The name alone is no proof: a restaurant's "menu" and the address in a footer are content.
+    is_named_menu = tag in _MENU_TAGS and _MENU_NAME.search(f"{tag} {classes} {attributes.get('id')}")
+    return bool(is_named_menu) and _link_share(element) >= _MENU_LINK_SHARE
+
+
+def _is_marker(link: LexborNode) -> bool:
+    text = link.text(strip=True)
+    superscript = link.css_first("sup")
+    is_raised = superscript is not None and superscript.text(strip=True) == text
+    return is_raised or re.fullmatch(r"\[\w{1,3}\]|[¶#↩↑^]\W?", text) is not None
+
+
+def _link_share(element: LexborNode) -> float:
+    linked = sum(len(link.text(strip=True)) for link in element.css("a[href]"))
+    return linked / max(1, len(element.text(strip=True)))

@@ -1,0 +1,95 @@
+"""PDF files with a text layer: paragraphs, headings and tables, each with its page."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from comboqa.errors import UnreadableFileError
+from comboqa.sources.blocks import Block, Place, Title
+from comboqa.sources.grid import Grid, GridRow
+from comboqa.sources.outline import LIST_MARKER, Outline, as_item, joined
+from comboqa.sources.pdf_pages import Line, Page, read_pages
+from comboqa.sources.pdf_tables import Table, separate_tables
+from comboqa.sources.pdf_text import Typography, running_lines
+
+_logger = logging.getLogger(__name__)
+
+
+def read(path: Path) -> Iterator[Block]:
+    title, pages = read_pages(path)
+    _check_for_scans(path, pages)
+    typography = Typography([line for page in pages for line in page.lines])
+    contents = [separate_tables(page, typography.unwrap) for page in pages]
+    outside_tables = [[item for item in items if isinstance(item, Line)] for items in contents]
+    running = running_lines(zip(pages, outside_tables, strict=True), typography)
+    # The title property often holds a file name or a template's title, so it counts only if it is printed.
+    if title and title.casefold() in " ".join(line.text for line in pages[0].lines).casefold():
+        yield Title(title)
+    body = (item for items in contents for item in items if isinstance(item, Table) or item not in running)
+    yield from _blocks(body, typography)
+
+
+def _check_for_scans(path: Path, pages: list[Page]) -> None:
+    if not any(page.lines for page in pages):
+        raise UnreadableFileError("it has no text, so it is scanned or blank; run OCR on it first")
+    if scanned := [page.number for page in pages if page.is_scanned]:
+        message = "%s: left out %d scanned page(s), from page %d; run OCR on the file to include them"
+        _logger.warning(message, path, len(scanned), scanned[0])
+
+
+def _blocks(items: Iterable[Line | Table], typography: Typography) -> Iterator[Block]:
+    outline = Outline()
+    tables_on_page: dict[int, int] = {}
+    for group in _groups(items, typography):
+        if tables := [item for item in group if isinstance(item, Table)]:
+            yield Grid(list(_rows(tables, tables_on_page)), outline.headings())
+            continue
+        lines = [item for item in group if isinstance(item, Line)]
+        texts = [line.text for line in lines]
+        if typography.is_heading(lines):
+            place = Place("page", lines[0].page, lines[-1].page)
+            yield from outline.enter(-round(2 * lines[0].size), typography.unwrap(texts), place)
+        else:
+            runs = typography.runs([as_item(texts[0]), *texts[1:]])
+            numbered = zip((line.page for line in lines), runs, strict=True)
+            yield joined(numbered, "page", outline.headings(), is_list=bool(LIST_MARKER.match(texts[0])))
+    yield from outline.close()
+
+
+def _groups(items: Iterable[Line | Table], typography: Typography) -> Iterator[list[Line] | list[Table]]:
+    """The lines of each paragraph, and the parts of each table."""
+    lines: list[Line] = []
+    parts: list[Table] = []
+    for item in items:
+        if lines and not (isinstance(item, Line) and typography.continues(lines, item)):
+            yield lines
+            lines = []
+        if parts and not (isinstance(item, Table) and _runs_on(parts[-1], item)):
+            yield parts
+            parts = []
+        if isinstance(item, Line):
+            lines.append(item)
+        else:
+            parts.append(item)
+    if lines or parts:
+        yield lines or parts
+
+
+def _runs_on(part: Table, next_part: Table) -> bool:
+    """Whether a table at the top of a page has the columns of the one that ended the page before."""
+    if next_part.page != part.page + 1 or len(next_part.columns) != len(part.columns):
+        return False
+    pairs = zip(part.columns, next_part.columns, strict=True)
+    return all(max(one[0], other[0]) < min(one[1], other[1]) for one, other in pairs)
+
+
+def _rows(parts: list[Table], tables_on_page: dict[int, int]) -> Iterator[GridRow]:
+    header = parts[0].rows
+    for part in parts:
+        count = tables_on_page[part.page] = tables_on_page.get(part.page, 0) + 1
+        within = f"page {part.page}, table {count}" if count > 1 else f"page {part.page}"
+        is_repeat = part is not parts[0]
+        for index, cells in enumerate(part.rows):
+            is_repeat = is_repeat and [cells] == header[index : index + 1]
+            if not is_repeat:
+                yield GridRow(cells, f"{within}, row {index + 1}")
