@@ -6,5 +6,18 @@ Fields = Sequence[tuple[str, str]]
 
 
 def row_text(fields: Fields) -> str:
-    """Each cell after its header. A cell without a header, such as the row's name, stands alone."""
-    return "; ".join([f"{label}: {text}" if label else text for label, text in fields])
+    """`Revenue, Cargo; 2018: 1,237; 2017: 1,114`. Cells without a header, such as a row's name, stand alone.
+
+    Whole sentences ("The 2018 is ...") are longer, and the reader does no better on them.
+    """
+    pieces: list[str] = []
+    follows_name = False
+    for label, text in fields:
+        if label:
+            pieces.append(f"{label}: {text}")
+        elif follows_name:
+            pieces[-1] += f", {text.rstrip(':')}"
+        else:
+            pieces.append(text.rstrip(":"))
+        follows_name = not label
+    return "; ".join(pieces)

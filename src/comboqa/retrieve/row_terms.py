@@ -1,0 +1,64 @@
+"""The words by which a question and a table row are compared."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+_TERM = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\d+(?:[.,]\d+)+|[^\W_\u0e00-\u0eff\u3040-\u9fff]+|%")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_ABBREVIATION = re.compile(r"\b([A-Z]{3,6})s?\b")
+_FOOTNOTE_MARK = re.compile(r"(?<=.)[(\[]\w[)\]]")
+_ENDING = re.compile(r"(?<=[a-z]{3})(ies|ied|ing|ed|es|(?<!s)s|e|y)$")
+_FUNCTION_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        "a an and are as at be by did do does for from had has have how in is it its many much of on or "
+        "s that the their there this to was were what when where which who with",
+    )
+)
+_ORDINALS = ("first", "second", "third", "fourth")
+# Tables abbreviate what questions spell out, and the other way round.
+_SPELLED_OUT = {
+    "%": "percent",
+    "pct": "percent",
+    "percentage": "percent",
+    "avg": "average",
+    "qty": "quantity",
+    **{f"q{number}": f"{ordinal} quarter" for number, ordinal in enumerate(_ORDINALS, start=1)},
+    **dict(zip(("1st", "2nd", "3rd", "4th"), _ORDINALS, strict=True)),
+}
+
+
+@lru_cache(maxsize=4096)
+def terms(text: str) -> tuple[str, ...]:
+    """The text's content words in order, without case, accents or English endings."""
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    words = (word for found in _TERM.findall(plain) for word in _SPELLED_OUT.get(found, found).split())
+    return tuple(_ENDING.sub("", word.replace(",", "")) for word in words if word not in _FUNCTION_WORDS)
+
+
+def shared_terms(question: str, text: str) -> tuple[set[str], float]:
+    """The question's terms that the text has, and what share of the text's terms that is.
+
+    An abbreviation on either side counts for the words that it stands for: RPM, revenue passenger miles.
+    """
+    asked, said = terms(question), terms(_FOOTNOTE_MARK.sub("", text))
+    shared = set(asked).intersection(said)
+    covered = set(shared)
+    for abbreviation, words in _spelled_out(question, said):
+        shared.add(abbreviation)
+        covered.update(words)
+    for abbreviation, words in _spelled_out(text, asked):
+        shared.update(words)
+        covered.add(abbreviation)
+    return shared, len(covered) / len(set(said)) if shared else 0.0
+
+
+def _spelled_out(text: str, words: Sequence[str]) -> Iterator[tuple[str, Sequence[str]]]:
+    """The text's abbreviations that are the initials of some of these words, each with its words."""
+    for letters in _ABBREVIATION.findall(text):
+        start = "".join(word[0] for word in words).find(letters.lower())
+        if start >= 0:
+            for term in terms(letters):
+                yield term, words[start : start + len(letters)]

@@ -1,0 +1,118 @@
+"""From the table chunks that search found to the rows that the reader is shown."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from comboqa.models.kinds import PairScorer
+from comboqa.passages.table_cells import value_of
+from comboqa.passages.table_wording import Fields, row_text
+from comboqa.records import Part, Passage
+from comboqa.retrieve.rerank import rerank
+from comboqa.retrieve.row_terms import shared_terms, terms
+
+MAX_SCORED_ROWS = 12
+_TABLES_WITH_A_SEAT = 4
+"""So many tables have their best row scored, however well the rows of one other table match."""
+_OVERLAP_WEIGHT = 0.5
+"""Of the question's words anywhere in a row, against those in its best-matching cell."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    chunk: Passage
+    part: Part
+    shortfall: float
+    """How much worse its cells match the question's words than those of its table's best row."""
+
+
+def focus_rows(question: str, passages: Sequence[Passage], scorer: PairScorer) -> list[Passage]:
+    """The rows of these chunks that may answer the question, best first, each as a passage for the reader.
+
+    A row's score is the cross-encoder's log-odds, less its shortfall. The model judges well whether a table
+    is on the subject, but hardly tells its rows apart ("Airbus A320" from "Airbus A321"); shared words do.
+    """
+    tables: dict[tuple[str, str], list[tuple[Passage, Part]]] = defaultdict(list)
+    for chunk in passages:
+        tables[chunk.source, chunk.table] += [(chunk, part) for part in chunk.parts]
+    candidates = [each for rows in tables.values() if rows for each in _candidates(question, rows)]
+    shortfalls = {_as_passage(question, each): each.shortfall for each in _shortlist(question, candidates)}
+    scored = [
+        replace(row, score=row.score - shortfalls[replace(row, score=0.0)])
+        for row in rerank(question, list(shortfalls), scorer)
+    ]
+    return sorted(scored, key=lambda row: -row.score)
+
+
+def _candidates(question: str, rows: Sequence[tuple[Passage, Part]]) -> list[_Candidate]:
+    """The rows of one table."""
+    cells = [[shared_terms(question, text) for text in _own_words(part)] for _, part in rows]
+    overlaps = [set[str]().union(*(shared for shared, _ in row)) for row in cells]
+    rarity = _rarity(overlaps)
+    # "Net income" is closer to a question on net income than "Net income per share" is.
+    matches = [
+        _OVERLAP_WEIGHT * _weight(overlap, rarity)
+        + max(_weight(shared, rarity) * share for shared, share in row)
+        for overlap, row in zip(overlaps, cells, strict=True)
+    ]
+    best = max(matches)
+    return [_Candidate(chunk, part, best - match) for (chunk, part), match in zip(rows, matches, strict=True)]
+
+
+def _own_words(part: Part) -> list[str]:
+    """What sets a row apart: its cells, and in an infobox, where each row has its own, its header too."""
+    if len(part.fields) == 1:
+        return list(part.fields[0])
+    return [text for _, text in part.fields] or [part.text]
+
+
+def _rarity(overlaps: Sequence[set[str]]) -> dict[str, float]:
+    counts = Counter(term for overlap in overlaps for term in overlap)
+    return {term: math.log(1 + len(overlaps) / count) for term, count in counts.items()}
+
+
+def _weight(shared: Iterable[str], rarity: dict[str, float]) -> float:
+    # An exact sum, since a set's order differs from run to run.
+    return math.fsum(rarity[term] for term in shared)
+
+
+def _shortlist(question: str, candidates: Sequence[_Candidate]) -> list[_Candidate]:
+    """The rows worth the cross-encoder's time. Ties go to the chunk that search ranked higher."""
+    asked = set(terms(question))
+    overlaps = [asked.intersection(terms(each.chunk.title) + terms(each.part.text)) for each in candidates]
+    rarity = _rarity(overlaps)
+    order = sorted(
+        range(len(candidates)), key=lambda at: candidates[at].shortfall - _weight(overlaps[at], rarity)
+    )
+    leaders: dict[tuple[str, str], int] = {}
+    for at in order:
+        leaders.setdefault((candidates[at].chunk.source, candidates[at].chunk.table), at)
+    chosen = dict.fromkeys([*list(leaders.values())[:_TABLES_WITH_A_SEAT], *order])
+    return [candidates[at] for at in list(chosen)[:MAX_SCORED_ROWS]]
+
+
+def _as_passage(question: str, candidate: _Candidate) -> Passage:
+    part = candidate.part
+    fields = _without_rivals(question, part.fields)
+    text = part.text if len(fields) == len(part.fields) else row_text(fields)
+    return replace(candidate.chunk, text=text, location=part.location, parts=(part,), score=0.0)
+
+
+def _without_rivals(question: str, fields: Fields) -> Fields:
+    """Drop the figures of columns that are like the one asked for: "Sales 2017", if asked for 2018's.
+
+    Unrelated columns stay, since the question may name the one that it wants by another word.
+    """
+    asked = set(terms(question))
+    named = [asked.intersection(terms(label)) for label, _ in fields]
+    families = [{"#" if term.isdigit() else term for term in terms(label)} for label, _ in fields]
+    # A cell that the question quotes is a condition: it is not what is asked for.
+    is_quoted = [bool(terms(text)) and asked.issuperset(terms(text)) for _, text in fields]
+    wanted = [at for at in range(len(fields)) if named[at] and not is_quoted[at]]
+
+    def is_rival(at: int) -> bool:
+        is_outdone = any(named[at] < named[other] and families[at] & families[other] for other in wanted)
+        return is_outdone and not is_quoted[at] and value_of(fields[at][1]) != "text"
+
+    return [field for at, field in enumerate(fields) if not is_rival(at)]
