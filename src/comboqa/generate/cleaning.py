@@ -18,8 +18,8 @@ _REFUSAL = re.compile(
     rf"""\W* (?:{_APOLOGY} (?:\ for\ [\w\ ]+)? [,.!]?\ ?(?:but\ )? )? (?:as\ an?\ [\w\ -]+,\ )?
     (?: I\ (?:really\ |currently\ )?(?:don't|do\ not)\ (?:know|have\ (?:[\w,-]+\ ){{0,4}}
             (?:information|access|data|knowledge|context|details?|ability|answer|records?))
-      | I\ (?:can't|cannot|can\ not|couldn't|could\ not|won't|will\ not)\ (?:be\ able|answer|assist|provide|find
-            |comply|say|tell|determine|access|verify|share|give|do\ that|help\ (?:with|you))
+      | I\ (?:can't|cannot|can\ not|couldn't|could\ not|won't|will\ not)\ (?:be\ able|answer|assist|provide
+            |find|comply|say|tell|determine|access|verify|share|give|do\ that|help\ (?:with|you))
       | (?:I'm|I\ am)\ (?:not\ (?:sure|certain|able|aware|familiar)|unable)
       | I\ have\ no\ (?:idea|information|knowledge|access|way)
       | (?:could|can)\ you\ (?:please\ )?(?:clarify|specify|provide)
@@ -37,7 +37,9 @@ def without_reasoning(text: str) -> str:
 
 
 def is_refusal(text: str) -> bool:
-    return bool(_REFUSAL.match(text.replace("’", "'")))
+    found = _REFUSAL.match(text.replace("’", "'"))
+    # In title case it is a name, as in "I Don't Know Why was recorded by ...".
+    return found is not None and not re.search(r"\bI(?:'m)? [A-Z][a-z]", found[0])
 
 
 def as_passage(completion: Completion) -> str | None:

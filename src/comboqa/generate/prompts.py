@@ -43,9 +43,7 @@ class Prompt:
     def _shots(self, question: str) -> list[tuple[str, str]]:
         shots: Sequence[tuple[str, str]] = self.examples
         if len(shots) > _SHOTS:
-            shots = random.Random(question).sample(
-                shots, 2 * _SHOTS if len(shots) > 2 * _SHOTS else len(shots)
-            )
+            shots = random.Random(question).sample(shots, min(len(shots), 2 * _SHOTS))
         # A training query is expanded too, and must not be shown its own gold passage.
         return [shot for shot in shots if shot[0].strip() != question][:_SHOTS]
 
@@ -70,27 +68,29 @@ GENREAD = Prompt(
 _EXAMPLES = (
     (
         "why does bread dough rise",
-        "Bread dough rises because yeast ferments the sugars in flour and gives off carbon dioxide. Gluten, the "
-        "elastic network of proteins formed by kneading, traps the gas in small bubbles, so the dough swells. "
-        "Fermentation is faster in a warm place and stops when the heat of the oven kills the yeast.",
+        "Bread dough rises because yeast ferments the sugars in flour and gives off carbon dioxide. Gluten, "
+        "the elastic network of proteins formed by kneading, traps the gas in small bubbles, so the dough "
+        "swells. Fermentation is faster in a warm place and stops when the heat of the oven kills the "
+        "yeast.",
     ),
     (
         "when did the suez canal open",
-        "The Suez Canal opened on 17 November 1869, after ten years of construction led by the French diplomat "
-        "Ferdinand de Lesseps. It runs through Egypt from Port Said on the Mediterranean to Suez on the Red Sea, "
-        "and lets ships sail between Europe and Asia without going around Africa.",
+        "The Suez Canal opened on 17 November 1869, after ten years of construction led by the French "
+        "diplomat Ferdinand de Lesseps. It runs through Egypt from Port Said on the Mediterranean to Suez "
+        "on the Red Sea, and lets ships sail between Europe and Asia without going around Africa.",
     ),
     (
         "symptoms of iron deficiency",
-        "Iron deficiency causes tiredness, pale skin, shortness of breath, headaches and brittle nails. Without "
-        "enough iron the body makes too little haemoglobin, the protein in red blood cells that carries oxygen, "
-        "which leads to anaemia. A blood test for ferritin confirms the diagnosis.",
+        "Iron deficiency causes tiredness, pale skin, shortness of breath, headaches and brittle nails. "
+        "Without enough iron the body makes too little haemoglobin, the protein in red blood cells that "
+        "carries oxygen, which leads to anaemia. A blood test for ferritin confirms the diagnosis.",
     ),
     (
         "difference between a stock and a bond",
-        "A stock is a share in the ownership of a company, whose holder may receive dividends and gains if its "
-        "price rises. A bond is a loan to a company or government, which pays interest and returns the principal "
-        "at maturity. Bondholders are paid before shareholders in a bankruptcy, so bonds carry less risk.",
+        "A stock is a share in the ownership of a company, whose holder may receive dividends and gains if "
+        "its price rises. A bond is a loan to a company or government, which pays interest and returns the "
+        "principal at maturity. Bondholders are paid before shareholders in a bankruptcy, so bonds carry "
+        "less risk.",
     ),
 )
 
