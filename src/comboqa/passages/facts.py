@@ -41,6 +41,27 @@ def name_keys(name: str) -> list[str]:
     return list(dict.fromkeys(" ".join(form) for form in forms if 0 < len(form) <= MAX_NAME_WORDS))
 
 
+def whole_name(answer: str, passage: Passage) -> str:
+    """The entity that an answer read from facts stands for: "Ada Okafor" for "Okafor" or "It is Ada Okafor".
+
+    A date or a number is left alone, since "1963" may be all that was asked of "22 March 1963".
+    """
+    said = f" {' '.join(words(answer))} "
+    fields = [field for part in passage.parts for field in part.fields] if passage.kind == "fact" else []
+    spaced = [(predicate, value, f" {' '.join(words(value))} ") for predicate, value in fields]
+    if any(said == name for _, _, name in spaced):
+        return answer
+    entities = [
+        (value, name)
+        for predicate, value, name in spaced
+        if predicate and name_keys(value) and not _is_date_or_number(value)
+    ]
+    # An answer that holds several entities is a list, and cutting it to one would lose the rest.
+    if len({name for _, name in entities if name in said}) > 1:
+        return answer
+    return next((value for value, name in entities if said in name or name in said), answer)
+
+
 def words(text: str) -> list[str]:
     """The words of a name or a question, without case, accents or punctuation."""
     plain = regex.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())

@@ -1,5 +1,6 @@
 """UniK-QA's retrieval from knowledge bases: link entities, walk two hops, rank the facts and pack them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,15 @@ from comboqa.index.words import keywords
 from comboqa.models.kinds import PairScorer
 from comboqa.passages.facts import entity_keys, name_keys
 from comboqa.records import Passage, Scope
-from comboqa.retrieve.linking import named_keys, promise, resembling_keys, stems, varied
+from comboqa.retrieve.linking import (
+    named_keys,
+    promise,
+    relation,
+    resembling_keys,
+    share_named,
+    stems,
+    varied,
+)
 from comboqa.retrieve.packing import joined, pack
 from comboqa.retrieve.rerank import rerank
 from comboqa.retrieve.retriever import Retriever
@@ -27,6 +36,10 @@ BRIDGES = 3
 CHAINS = 8
 CHAIN_GAIN = 1.0
 """The log-odds that a second fact must add to its bridge for the two to count as one answer."""
+UNASKED_CHAIN_GAIN = 2.5
+"""The same where the question has no word of the bridge's predicate, and so may not mean to cross it."""
+
+_ONE_THING_BY_ANOTHER = re.compile(r"['’]s\b|s['’] |\s(of|whose|that|which|who|where)\s", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +53,7 @@ class FactRetriever:
             return []
         scope = replace(scope, kinds=("fact",))
         ranked = rerank(query, self._first_hop(query, max(k, RERANKED), scope, expansion), self.scorer)
-        chained = self._second_hop(query, ranked[:BRIDGES], scope)
+        chained = self._second_hop(query, ranked, scope)
         return pack(_distinct(sorted([*chained, *ranked], key=lambda fact: -fact.score)))[:k]
 
     def _first_hop(self, query: str, count: int, scope: Scope, expansion: str) -> list[Passage]:
@@ -51,17 +64,23 @@ class FactRetriever:
         facts = _distinct([*hits, *self.store.facts_about(keys, NEIGHBOURS, scope)])
         merits = promise(stems(keywords(query)), facts)
         for position, fact in enumerate(facts):
-            merits[position] += 0.5 * (not named.isdisjoint(_subject_keys(fact)))
-            merits[position] += 5 / (5 + position) * (position < len(hits))
+            if named.intersection(_subject_keys(fact)):
+                merits[position] += 0.5
+            if position < len(hits):
+                merits[position] += 5 / (5 + position)
         return [facts[position] for position in varied(facts, merits, count)]
 
-    def _second_hop(self, query: str, bridges: Sequence[Passage], scope: Scope) -> list[Passage]:
+    def _second_hop(self, query: str, ranked: Sequence[Passage], scope: Scope) -> list[Passage]:
         """Facts that answer better together with a bridge than it does alone. Both get the pair's score."""
-        asked = stems(keywords(query))
+        asked, bridges = stems(keywords(query)), ranked[:BRIDGES]
         unanswered = asked - stems(bridges[0].text) if bridges else set()
         if not unanswered:
             return []
         chains = self._chains(asked, bridges, scope)
+        if not _ONE_THING_BY_ANOTHER.search(query):
+            # "When did Ada join?" asks for her own hire date, however well her manager's scores.
+            direct = {relation(fact) for fact in ranked}
+            chains = [(one, two) for one, two in chains if (relation(one)[0], relation(two)[1]) not in direct]
         ends = [end for _, end in chains]
         merits = [
             share + 0.5 / (1 + bridges.index(bridge))
@@ -72,18 +91,19 @@ class FactRetriever:
         return [
             replace(fact, score=float(score))
             for chain, score in zip(chosen, scores, strict=True)
-            if score >= chain[0].score + CHAIN_GAIN
+            if score >= chain[0].score + _least_gain(chain[0], asked)
             for fact in chain
         ]
 
     def _chains(
         self, asked: set[str], bridges: Sequence[Passage], scope: Scope
     ) -> list[tuple[Passage, Passage]]:
-        """Each bridge with each fact about an entity that it leads to."""
+        """Each bridge with each fact about its far end: any entity but the one the question names best."""
         leads_to: dict[str, Passage] = {}
         for bridge in bridges:
-            for key in entity_keys(bridge):
-                if not stems(key) <= asked:
+            shares = {key: share_named(key, asked) for key in entity_keys(bridge)}
+            for key, share in shares.items():
+                if share < max(shares.values()):
                     leads_to.setdefault(key, bridge)
         facts = _distinct(self.store.facts_about(list(leads_to), NEIGHBOURS, scope))
         links = [(key, fact) for fact in facts for key in entity_keys(fact) if key in leads_to]
@@ -96,8 +116,13 @@ class FactRetriever:
         return list(dict.fromkeys(chains))
 
 
+def _least_gain(bridge: Passage, asked: set[str]) -> float:
+    predicates = " ".join(predicate for predicate, _ in bridge.parts[0].fields)
+    return CHAIN_GAIN if stems(predicates) & asked else UNASKED_CHAIN_GAIN
+
+
 def _subject_keys(fact: Passage) -> list[str]:
-    return name_keys(fact.parts[0].fields[0][1])
+    return name_keys(relation(fact)[0])
 
 
 def _distinct(facts: Iterable[Passage]) -> list[Passage]:

@@ -29,11 +29,22 @@ def resembling_keys(question: str, hits: Sequence[Passage]) -> set[str]:
     """The entities of search hits that the question names in part: "Nixon" for "Richard Nixon"."""
     asked = stems(keywords(question))
     keys = (key for hit in hits for key in entity_keys(hit))
-    return {key for key in keys if 2 * len(stems(key) & asked) >= len(stems(key))}
+    return {key for key in keys if share_named(key, asked) >= 0.5}
+
+
+def share_named(key: str, asked: Set[str]) -> float:
+    own = stems(key)
+    return len(own & asked) / len(own) if own else 0.0
+
+
+def relation(fact: Passage) -> tuple[str, str]:
+    """The fact's subject and its main predicate."""
+    (_, subject), (predicate, _) = fact.parts[0].fields[:2]
+    return subject, predicate
 
 
 def promise(asked: Set[str], facts: Sequence[Passage]) -> list[float]:
-    """The share of the asked stems that each fact holds, those that are rare among the facts counting more."""
+    """The share of the asked stems that each fact holds. Those that few of the facts hold count more."""
     shared = [stems(fact.text) & asked for fact in facts]
     counts = Counter(stem for found in shared for stem in found)
     weights = {stem: math.log(2 + len(facts) / count) for stem, count in counts.items()}
@@ -49,7 +60,7 @@ def varied(facts: Sequence[Passage], merits: Sequence[float], count: int) -> lis
     taken: Counter[tuple[str, ...]] = Counter()
     discounted = {}
     for position in sorted(range(len(facts)), key=lambda position: -merits[position]):
-        (_, subject), (predicate, _) = facts[position].parts[0].fields[:2]
+        subject, predicate = relation(facts[position])
         discounted[position] = merits[position] / (
             1 + taken[subject, predicate] / 4 + taken[(predicate,)] / 16
         )

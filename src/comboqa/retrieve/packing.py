@@ -8,7 +8,7 @@ from comboqa.records import Passage
 
 MAX_TOKENS = 100
 """Words and punctuation marks."""
-MARGIN = 2.0
+MARGIN = 4.0
 """A fact joins a better one only within this many log-odds of it. Weaker ones distract the reader."""
 
 

@@ -22,7 +22,13 @@ GIVEN_NAME_WORDS = ("given name", "first name")
 FAMILY_NAME_WORDS = ("family name", "last name", "surname")
 _NAME_WORDS = ("pref label", "label", "name", "full name", "display name", "fn", "legal name", "headline")
 
-_REWORDED = {"alt label": "also known as", "alternate name": "also known as", "mbox": "email", "a": "type"}
+_REWORDED = {
+    "alt label": "also known as",
+    "alternate name": "also known as",
+    "mbox": "email",
+    "containedby": "located in",
+    "a": "type",
+}
 _BOOKKEEPING = re.compile(
     rf"{OWL}(?!deprecated)|{RDFS}(seeAlso|isDefinedBy|domain|range)$|http://wikiba\.se/ontology#"
     r"|http://www\.w3\.org/ns/(prov#wasDerivedFrom|shacl#)|http://rdfs\.org/ns/void#"
