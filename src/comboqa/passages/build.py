@@ -11,13 +11,15 @@ from typing import cast
 from comboqa.errors import UnreadableFileError
 from comboqa.passages.facts import fact_passage
 from comboqa.passages.tables import Layout, table_passages
-from comboqa.passages.text import prose_passages
+from comboqa.passages.text import prose_passages, sentence_spans, word_count
 from comboqa.records import Passage
 from comboqa.sources import files, formats
 from comboqa.sources.blocks import Block, Entry, Prose, Title
 from comboqa.sources.grid import Grid
 
 _QUOTED_CAUSE_LENGTH = 120
+_CAPTION_WORDS = 25
+_TABLE_NUMBER = re.compile(r"(?i:table|exhibit|schedule) [\dA-Z]+\b")
 
 
 def passages_of(path: Path, *, layout: Layout = "rows") -> Iterator[Passage]:
@@ -26,7 +28,7 @@ def passages_of(path: Path, *, layout: Layout = "rows") -> Iterator[Passage]:
     Raises `UnreadableFileError`, perhaps after some passages, which the caller should then discard.
     """
     try:
-        yield from _passages(formats.read(path), path, layout)
+        yield from _passages(_with_captions(formats.read(path)), path, layout)
     except UnreadableFileError:
         raise
     except Exception as error:
@@ -52,11 +54,35 @@ def _passages(blocks: Iterable[Block], path: Path, layout: Layout) -> Iterator[P
                 yield fact_passage(block, source)
 
 
+def _with_captions(blocks: Iterable[Block]) -> Iterator[Block]:
+    """A table without a caption takes the line that announces it, which says what its cells are about."""
+    previous: Block | None = None
+    for block in blocks:
+        if isinstance(block, Grid) and not block.caption and isinstance(previous, Prose):
+            yield replace(
+                block, caption=_announcement(previous) if previous.headings == block.headings else ""
+            )
+        else:
+            yield block
+        previous = block
+
+
+def _announcement(paragraph: Prose) -> str:
+    spans = sentence_spans(paragraph.text)
+    if paragraph.is_list or not spans:
+        return ""
+    is_numbered = _TABLE_NUMBER.match(paragraph.text) is not None
+    text = paragraph.text if is_numbered else paragraph.text[spans[-1][0] :]
+    announces = is_numbered or not text.endswith((".", "!", "?", "。"))
+    return " ".join(text.split()).rstrip(":：") if announces and word_count(text) <= _CAPTION_WORDS else ""
+
+
 def _under(title: str, passage: Passage) -> Passage:
-    """Put the document's title at the head of the passage's, unless it stands there already."""
-    if passage.title.partition(" > ")[0].casefold() == title.casefold():
-        return passage
-    return replace(passage, title=" > ".join(filter(None, (title, passage.title))))
+    """Put the document's title at the head of the passage's, and say no heading twice."""
+    path: dict[str, str] = {}
+    for heading in filter(None, (title, *passage.title.split(" > "))):
+        path.setdefault(heading.casefold(), heading)
+    return replace(passage, title=" > ".join(path.values()))
 
 
 def _readable(stem: str) -> str:

@@ -2,6 +2,8 @@
 
 import re
 
+from comboqa.sources.outline import word_set
+
 _CLOSERS = "\"'’”»)\\]"
 _POSSIBLE_END = re.compile(
     rf"(?<![.!?…])(?P<stop>[.!?…؟।]++)[{_CLOSERS}]*+(?:\[\w{{1,3}}\])*+(?=\s)"
@@ -14,22 +16,17 @@ _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.)*[^\W\d_]|Ph\.D|[BM]\.Sc")
 _ITEM_NUMBER = re.compile(r"(?:^|\n) *\d{1,3}(?:\.\d{1,3})*\Z")
 _LOOK_BACK = 24
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_NEVER_LAST = _words("mr mrs ms messrs dr prof rev hon fr mme mlle e.g i.e cf vs viz z.b bzw")
-_BEFORE_NUMBER = _words(
+_NEVER_LAST = word_set("mr mrs ms messrs dr prof rev hon fr mme mlle e.g i.e cf vs viz z.b bzw")
+_BEFORE_NUMBER = word_set(
     "no nos nr fig figs vol vols p pp ch sec art para eq ref tab ca approx est ext tel stat pub op doc "
     "jan feb mar apr jun jul aug sep sept oct nov dec"
 )
-_SELDOM_LAST = _words(
+_SELDOM_LAST = word_set(
     "st mt ft jr sr gen col lt sgt capt maj adm gov sen rep pres inc ltd co corp bros dept univ ave rd blvd "
     "etc al ed eds"
 )
 # After an initial or "Inc.", a capital is usually a name; these words show that a sentence begins instead.
-_OPENERS = _words(
+_OPENERS = word_set(
     "A An The This That These Those It Its He She They We You I His Her Their Our There In On At As For By "
     "From With But And If When While After Before However Since Each All Some Most Many What Who How Why"
 )

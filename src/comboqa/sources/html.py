@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count, groupby
 from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -11,16 +12,16 @@ from comboqa.sources import files
 from comboqa.sources.blocks import Block, Place, Prose, Title
 from comboqa.sources.grid import Cell, Grid, GridRow
 from comboqa.sources.html_content import is_unread
-from comboqa.sources.outline import Outline, joined, one_line, raised, tidy, wrap_gap
+from comboqa.sources.outline import Outline, joined, one_line, raised, tidy, word_set, wrap_gap
 
 LINE_ATTRIBUTE = "data-source-line"
 
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)(?=[\s/>])([^<>]*+)")
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _CONTAINERS = frozenset({"article", "blockquote", "div", "ol", "section", "table", "ul"})
-_BLOCKS = _CONTAINERS | frozenset(
-    "address aside caption center dd details dl dt fieldset figcaption figure footer form header hr legend li "
-    "main p pre summary td th tr".split()
+_BLOCKS = _CONTAINERS | word_set(
+    "address aside caption center dd details dl dt fieldset figcaption figure footer form header hr legend "
+    "li main p pre summary td th tr"
 )
 _NUMBERED = _BLOCKS | _HEADINGS | {"a", "br", "img", "span"}
 _MAX_COLUMN_SPAN = 1000  # HTML's own limit
@@ -58,7 +59,7 @@ def blocks_of(markup: str, title: str = "") -> list[Block]:
     root = mains[0] if len(mains) == 1 else page.body
     if root is None:
         return []
-    walker = _Walker(_line(root, 1))
+    walker = _Walker(_line(root, 1), count(1))
     blocks = walker.blocks_in(root)
     stated = page.css_first("head > title")
     title = title or _title(tidy(stated.text()) if stated else "", walker.top_headings)
@@ -84,7 +85,7 @@ def _number(element: LexborNode, attribute: str, default: int) -> int:
 class _Walker:
     """Gathers the text of inline elements until a block element ends the paragraph."""
 
-    def __init__(self, line: int, depth: int = 0) -> None:
+    def __init__(self, line: int, table_numbers: Iterator[int], depth: int = 0) -> None:
         self.top_headings: list[str] = []
         self._line = line
         self._depth = depth
@@ -96,7 +97,7 @@ class _Walker:
         self._item_numbers: list[int | None] = []
         """For each open list, its next number; None if it has bullets."""
         self._is_preformatted = False
-        self._tables = 0
+        self._table_numbers = table_numbers
 
     def blocks_in(self, element: LexborNode) -> list[Block]:
         self._block(element)
@@ -193,7 +194,7 @@ class _Walker:
         only = element.first_child
         if only is None or (only.is_text_node and only.next is None):
             return tidy(element.text()), []
-        blocks = _Walker(_line(element, self._line), self._depth + 1).blocks_in(element)
+        blocks = _Walker(_line(element, self._line), self._table_numbers, self._depth + 1).blocks_in(element)
         lines = [
             line.strip().removeprefix("- ") if block.is_list else line
             for block in blocks
@@ -208,10 +209,11 @@ class _Walker:
         if _is_layout(table, rows):
             self._block(table)
             return
-        self._tables += 1
+        number = next(self._table_numbers)
         captions = [self._flattened(each, is_header=True)[0] for each in _shown(table, "caption")]
         caption, headings = " ".join(captions), self._outline.headings()
         lines = [_line(row, self._line) for row, _ in rows]
+        rows_left = _rows_left([row for row, _ in rows])
         grid_rows, nested = [], []
         for index, (row, elements) in enumerate(rows):
             cells: list[Cell] = []
@@ -220,9 +222,9 @@ class _Walker:
                 text, inner = self._flattened(element, is_header=is_header)
                 label = text or (cells[0].text if cells else "")
                 nested += [_inside(grid, headings, caption, label) for grid in inner]
-                cells.append(Cell(text, *_spans(element, len(rows) - index), is_header))
-            # Where a whole table stands on one line, the line alone does not find a row.
-            within = f", table {self._tables}, row {index + 1}" if lines[0] == lines[-1] else ""
+                cells.append(Cell(text, *_spans(element, rows_left[index]), is_header))
+            # Where rows share a line, the line alone does not find a row.
+            within = f", table {number}, row {index + 1}" if lines[0] == lines[1] else ""
             grid_rows.append(GridRow(cells, f"line {lines[index]}{within}"))
         self._blocks += [Grid(grid_rows, headings, caption), *nested]
 
@@ -234,6 +236,12 @@ def _shown(parent: LexborNode, *tags: str) -> list[LexborNode]:
 def _rows(table: LexborNode) -> list[tuple[LexborNode, list[LexborNode]]]:
     groups = [*_shown(table, "thead", "tbody"), *_shown(table, "tfoot")]
     return [(row, _shown(row, "td", "th")) for group in groups for row in _shown(group, "tr")]
+
+
+def _rows_left(rows: list[LexborNode]) -> list[int]:
+    """How far a cell in each row may span: to the end of the table's head, body or foot."""
+    groups = groupby(rows, key=lambda row: row.parent and row.parent.mem_id)
+    return [left for _, group in groups for left in range(len(list(group)), 0, -1)]
 
 
 def _spans(cell: LexborNode, rows_left: int) -> tuple[int, int]:

@@ -4,14 +4,16 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-_UNREAD_TAGS = frozenset(
+from comboqa.sources.outline import word_set
+
+_UNREAD_TAGS = word_set(
     "annotation audio button canvas datalist del dialog head iframe nav noframes noscript object rp rt s "
-    "script select strike style svg template textarea title video".split()
+    "script select strike style svg template textarea title video"
 )
-_UNREAD_ROLES = frozenset("doc-backlink doc-noteref doc-toc menu menubar navigation search".split())
-_UNREAD_CLASSES = frozenset(
+_UNREAD_ROLES = word_set("doc-backlink doc-noteref doc-toc menu menubar navigation search")
+_UNREAD_CLASSES = word_set(
     "headerlink hidden mw-cite-backlink mw-editsection navbox noprint printfooter screen-reader-text "
-    "skip-link sortkey sr-only visually-hidden".split()
+    "skip-link sortkey sr-only visually-hidden"
 )
 _HIDING_STYLE = re.compile(r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _MENU_NAME = re.compile(
@@ -19,7 +21,7 @@ _MENU_NAME = re.compile(
     r"dropdown)(?![a-z])",
     re.IGNORECASE,
 )
-_MENU_TAGS = frozenset("aside div footer header ol p section span ul".split())
+_MENU_TAGS = word_set("aside div footer header ol p section span ul")
 _MENU_LINK_SHARE = 0.7
 
 
@@ -39,7 +41,9 @@ def is_unread(element: LexborNode) -> bool:
         return _is_marker(element)
     # The name alone is no proof: a restaurant's "menu" and the address in a footer are content.
     is_named_menu = tag in _MENU_TAGS and _MENU_NAME.search(f"{tag} {classes} {attributes.get('id')}")
-    return bool(is_named_menu) and _link_share(element) >= _MENU_LINK_SHARE
+    return (
+        bool(is_named_menu) and element.css_first("h1") is None and _link_share(element) >= _MENU_LINK_SHARE
+    )
 
 
 def _is_marker(link: LexborNode) -> bool:

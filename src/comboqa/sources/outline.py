@@ -14,6 +14,10 @@ _UNSPACED_END = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _STATEMENT_WORDS = 4
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def tidy(text: str) -> str:
     """One line with single spaces, and without characters that are not seen but would hide a word."""
     if not (text.isascii() and text.isprintable()):
@@ -75,6 +79,7 @@ class Outline:
         """A heading with nothing under it is in no passage's title. If it says something, keep it as text."""
         bare, self._bare = self._bare, None
         if bare and (len(bare.text.split()) >= _STATEMENT_WORDS or not self._has_content):
+            self._has_content = True
             return [bare]
         return []
 

@@ -1,6 +1,7 @@
 """PDF files with a text layer: paragraphs, headings and tables, each with its page."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -8,18 +9,21 @@ from comboqa.errors import UnreadableFileError
 from comboqa.sources.blocks import Block, Place, Title
 from comboqa.sources.grid import Grid, GridRow
 from comboqa.sources.outline import LIST_MARKER, Outline, as_item, joined
-from comboqa.sources.pdf_pages import Line, Page, read_pages
-from comboqa.sources.pdf_tables import Table, separate_tables
+from comboqa.sources.pdf_aligned_tables import with_aligned_tables
+from comboqa.sources.pdf_layout import Line, Page, Table
+from comboqa.sources.pdf_pages import read_pages
+from comboqa.sources.pdf_ruled_tables import with_ruled_tables
 from comboqa.sources.pdf_text import Typography, running_lines
 
 _logger = logging.getLogger(__name__)
+_CONTINUED = re.compile(r"(?:^|[(–—-] ?)(?:continued|cont'd|cont\.)(?: on next page)?\)?$", re.IGNORECASE)
 
 
 def read(path: Path) -> Iterator[Block]:
     title, pages = read_pages(path)
     _check_for_scans(path, pages)
     typography = Typography([line for page in pages for line in page.lines])
-    contents = [separate_tables(page, typography.unwrap) for page in pages]
+    contents = [list(with_aligned_tables(with_ruled_tables(page, typography.unwrap))) for page in pages]
     outside_tables = [[item for item in items if isinstance(item, Line)] for items in contents]
     running = running_lines(zip(pages, outside_tables, strict=True), typography)
     # The title property often holds a file name or a template's title, so it counts only if it is printed.
@@ -61,6 +65,8 @@ def _groups(items: Iterable[Line | Table], typography: Typography) -> Iterator[l
     lines: list[Line] = []
     parts: list[Table] = []
     for item in items:
+        if parts and isinstance(item, Line) and _CONTINUED.search(item.text):
+            continue
         if lines and not (isinstance(item, Line) and typography.continues(lines, item)):
             yield lines
             lines = []

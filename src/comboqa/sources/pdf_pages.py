@@ -4,20 +4,18 @@ import ctypes
 import math
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from comboqa.errors import UnreadableFileError
-from comboqa.sources.outline import tidy
-
-RULE_THICKNESS = 3.0
-"""In points. A filled shape no thicker than this is a line."""
+from comboqa.sources.outline import raised, tidy
+from comboqa.sources.pdf_layout import RULE_THICKNESS, Box, Line, Page, Word
 
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents
 # PDFium writes a hyphen at the end of a line as one of these, and leaves the line break out.
@@ -25,51 +23,11 @@ _BREAK_HYPHENS = "\ufffe\x02"
 _LINE = re.compile(rf"[^\r\n{_BREAK_HYPHENS}]+[{_BREAK_HYPHENS}]?")
 _AS_HYPHEN = str.maketrans(dict.fromkeys(_BREAK_HYPHENS, "-"))
 _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi\b|cmbx", re.IGNORECASE)
+_SMALL_TYPE = 0.85
+_TAKES_POWER = re.compile(r"(.*[x×])?10|(.*[\d/])?([ckm]?m|ft|s|[a-z])")
 _MAX_PATH_SEGMENTS = 2000
 
 _ToScreen = Callable[[float, float], tuple[float, float]]
-
-
-class Box(NamedTuple):
-    """In points, on the page as it is shown, with y growing downwards."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-
-class Word(NamedTuple):
-    text: str
-    box: Box
-
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    words: tuple[Word, ...]
-    size: float
-    is_bold: bool
-    page: int
-
-    @property
-    def text(self) -> str:
-        return " ".join(word.text for word in self.words)
-
-    @property
-    def box(self) -> Box:
-        first, last = self.words[0].box, self.words[-1].box
-        middle = self.words[len(self.words) // 2].box
-        return Box(min(first.left, last.left), middle.top, max(first.right, last.right), middle.bottom)
-
-
-@dataclass(frozen=True, slots=True)
-class Page:
-    number: int
-    height: float
-    lines: list[Line]
-    rules: list[Box]
-    """The straight horizontal and vertical strokes."""
-    is_scanned: bool
 
 
 def read_pages(path: Path) -> tuple[str, list[Page]]:
@@ -89,7 +47,7 @@ def read_pages(path: Path) -> tuple[str, list[Page]]:
 def _page(document: pdfium.PdfDocument, index: int) -> Page:
     with closing(document[index]) as page, closing(page.get_textpage()) as text:
         to_screen = _screen_mapping(page)
-        lines = list(_lines(text, to_screen, index + 1))
+        lines = list(map(_without_note_marks, _rejoined(_lines(text, to_screen, index + 1))))
         rules = list(_rules(page, to_screen)) if lines else []
         is_scanned = not lines and any(page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
         return Page(index + 1, page.get_height(), lines, rules, is_scanned)
@@ -123,16 +81,66 @@ def _lines(text_page: pdfium.PdfTextPage, to_screen: _ToScreen, number: int) -> 
     for line in _LINE.finditer(text):
         words, starts = [], []
         for word in re.finditer(r"\S+", line[0]):
-            start = line.start() + word.start()
-            raw.FPDFText_GetLooseCharBox(handle, start, first)
-            raw.FPDFText_GetLooseCharBox(handle, start + len(word[0]) - 1, last)
-            if shown := _shown(word[0]):
-                corners = to_screen(first.left, first.top), to_screen(last.right, last.bottom)
-                words.append(Word(shown, _around(*corners)))
-                starts.append(start)
+            for start, end in _parted_at_small_digits(handle, word[0], line.start() + word.start()):
+                if shown := _shown(text[start:end]):
+                    raw.FPDFText_GetLooseCharBox(handle, start, first)
+                    raw.FPDFText_GetLooseCharBox(handle, end - 1, last)
+                    corners = to_screen(first.left, first.top), to_screen(last.right, last.bottom)
+                    words.append(Word(shown, _around(*corners)))
+                    starts.append(start)
         if words:
             is_bold = _is_bold(handle, starts[0]) and _is_bold(handle, starts[-1])
             yield Line(tuple(words), _font_size(handle, starts[len(starts) // 2]), is_bold, number)
+
+
+def _rejoined(fragments: Iterable[Line]) -> list[Line]:
+    """PDFium begins a new line after a superscript or a fraction, and before a cell of one character."""
+    lines: list[Line] = []
+    for line in fragments:
+        if lines and _adjoins(lines[-1], line):
+            fuller = max(lines[-1], line, key=lambda each: len(each.text))
+            lines[-1] = replace(fuller, words=lines[-1].words + line.words)
+        else:
+            lines.append(line)
+    return lines
+
+
+def _adjoins(line: Line, fragment: Line) -> bool:
+    end, start = line.words[-1].box, fragment.words[0].box
+    size = max(line.size, fragment.size)
+    gap, rise = start.left - end.right, abs(start.bottom - end.bottom)
+    return gap > -size and rise < (0.7 if gap < size else 0.1) * size
+
+
+def _parted_at_small_digits(handle: object, word: str, start: int) -> list[tuple[int, int]]:
+    """The word's span; or two, if it begins or ends with digits in smaller type, as in a footnote's mark."""
+    whole = [(start, start + len(word))]
+    if not (word[0].isdigit() or word[-1].isdigit()):
+        return whole
+    first, last = _font_size(handle, start), _font_size(handle, start + len(word) - 1)
+    if min(first, last) >= _SMALL_TYPE * max(first, last):
+        return whole
+    edge = next(index for index in range(start, start + len(word)) if _font_size(handle, index) != first)
+    small = word[: edge - start] if first < last else word[edge - start :]
+    return [(start, edge), (edge, start + len(word))] if small.isdigit() else whole
+
+
+def _without_note_marks(line: Line) -> Line:
+    """Small raised digits are a footnote's mark, but after 10, a unit or a variable they are a power."""
+    words = [line.words[0]]
+    for index, word in enumerate(line.words[1:], start=1):
+        text, box = words[-1]
+        height = box.bottom - box.top
+        is_small = word.text.isdigit() and word.box.bottom - word.box.top < _SMALL_TYPE * height
+        is_raised = word.box.bottom < box.bottom - height / 5
+        is_numerator = any(after.text[0] in "/⁄" for after in line.words[index + 1 : index + 2])
+        if word.text[0] == "⁄" or (is_small and not is_raised and word.box.left - box.right < height / 8):
+            words[-1] = Word(text + word.text.replace("⁄", "/"), box._replace(right=word.box.right))
+        elif not (is_small and is_raised) or is_numerator:
+            words.append(word)
+        elif _TAKES_POWER.fullmatch(text):
+            words[-1] = Word(text + raised(text, word.text), box._replace(right=word.box.right))
+    return replace(line, words=tuple(words))
 
 
 def _shown(word: str) -> str:
@@ -161,7 +169,7 @@ def _rules(page: pdfium.PdfPage, to_screen: _ToScreen) -> Iterator[Box]:
         raw.FPDFPath_GetDrawMode(path.raw, fill, is_stroked)
         for points in _straight_outlines(path, to_screen):
             # A wide filled shape is shading, whose edges need not be those of a cell.
-            sides = [_around(*side) for side in zip(points, points[1:], strict=False)]
+            sides = [_around(*side) for side in pairwise(points)]
             for box in sides if is_stroked.value else [_around(*points)] if fill.value else []:
                 thickness, length = sorted((box.right - box.left, box.bottom - box.top))
                 if thickness <= RULE_THICKNESS < length:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from comboqa.sources.outline import LIST_MARKER, wrap_gap
-from comboqa.sources.pdf_pages import Line, Page
+from comboqa.sources.pdf_layout import Line, Page
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _PAGE_NUMBER = re.compile(r"\W*(page )?(\d{1,4}|[ivx]{1,5})( ?(of|/) ?\d{1,4})?\W*", re.IGNORECASE)
@@ -16,6 +16,7 @@ _MARGIN = 0.12
 """The share of a page's height, at its top and at its foot, where running text may stand."""
 _HEADING_SIZE = 1.15
 _HEADING_WORDS = 16
+_LABEL_WORDS = 5
 _PARAGRAPH_PITCH = 1.3
 _FULL_LINE = 0.75
 _NARROWEST_COLUMN = 11
@@ -57,12 +58,13 @@ class Typography:
         is_near = line.page == above.page and -0.5 < pitch <= _PARAGRAPH_PITCH * self._pitch
         is_new_column = line.page != above.page or pitch <= -0.5
         is_open = not _SENTENCE_END.search(above.text)
-        if is_near and pitch < 0.5:  # a superscript or a change of font split the printed line
-            return True
         if abs(line.size - above.size) > 1:
             return False
         widest = max(_NARROWEST_COLUMN * line.size, *map(_width, (*paragraph[-3:], line)))
-        is_full = _width(above) >= _FULL_LINE * widest
+        first_word = line.words[0].box
+        is_full = _width(above) >= min(
+            _FULL_LINE * widest, widest - (first_word.right - first_word.left) - line.size
+        )
         if LIST_MARKER.match(text):
             is_in_list = LIST_MARKER.match(paragraph[0].text)
             return is_open and is_full and is_near and not is_in_list and text[0] not in "•◦▪●"
@@ -77,7 +79,7 @@ class Typography:
     def runs(self, lines: Sequence[str]) -> Iterator[str]:
         """Each line, with its end made ready for the next."""
         for line, next_line in pairwise(lines):
-            if not re.search(r"\w[-–/]$", line):
+            if not re.search(r"\w[-–—/]$", line):
                 yield line + wrap_gap(line, next_line)
             else:
                 yield line[:-1] if line[-1] == "-" and self._is_one_word(line, next_line) else line
@@ -111,16 +113,21 @@ def running_lines(pages: Iterable[tuple[Page, list[Line]]], typography: Typograp
     """Page numbers, and the headers and footers that recur in the same place."""
     running = set()
     recurring: defaultdict[tuple[str, int], set[Line]] = defaultdict(set)
-    page_count = 0
+    full_pages = set()
     for page, lines in pages:
-        page_count += 1
-        for line in _in_margins(page, lines):
+        in_margins = list(_in_margins(page, lines))
+        if len(in_margins) < len(page.lines):
+            full_pages.add(page.number)
+        for line in in_margins:
             if _PAGE_NUMBER.fullmatch(line.text) and not re.fullmatch(r"(19|20)\d\d", line.text):
                 running.add(line)
-            for form in _forms(line, may_count_pages=not typography.is_large(line)):
+            # "Chapter 3" and "Invoice 1003" may rise with the page too, but they are set large.
+            is_label = typography.is_large(line) and len(line.words) <= _LABEL_WORDS
+            for form in _forms(line, may_count_pages=not is_label):
                 recurring[form, round(line.box.bottom / 10)].add(line)
     for group in recurring.values():
-        if len({line.page for line in group}) >= max(2, min(3, page_count - 1)):
+        # On a page with nothing else, a line at the top is as likely its text.
+        if len({line.page for line in group} & full_pages) >= (2 if len(full_pages) <= 3 else 3):
             running |= group
     return running
 
@@ -130,8 +137,6 @@ def _in_margins(page: Page, lines: list[Line]) -> Iterator[Line]:
     ordered = sorted(lines, key=lambda line: line.box.bottom)
     top = [line for line in ordered if line.box.top < _MARGIN * page.height]
     foot = [line for line in ordered if line.box.bottom > (1 - _MARGIN) * page.height]
-    if len(top) + len(foot) == len(page.lines):
-        return
     for margin, inwards in ((top, ordered), (foot[::-1], ordered[::-1])):
         gaps = [abs(_pitch(*pair)) > 1.5 for pair in pairwise(inwards[: len(margin) + 1])] + [True]
         yield from margin[: max((at + 1 for at in range(len(margin)) if gaps[at]), default=0)]

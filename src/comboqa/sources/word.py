@@ -36,7 +36,7 @@ def read(path: Path) -> Iterator[Block]:
     files.check_archive(path)
     with path.open("rb") as stream:
         document = docx.Document(stream)
-    yield from _Reader(document).blocks()
+    yield from sorted(_Reader(document).blocks(), key=lambda block: not isinstance(block, Title))
 
 
 def _part(document: Document, name: str) -> Element | None:

@@ -1,0 +1,59 @@
+"""What stands on a PDF page, and where."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from comboqa.sources.grid import Cell
+
+RULE_THICKNESS = 3.0
+"""In points. A filled shape no thicker than this is a line."""
+
+
+class Box(NamedTuple):
+    """In points, on the page as it is shown, with y growing downwards."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Word(NamedTuple):
+    text: str
+    box: Box
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    words: tuple[Word, ...]
+    size: float
+    is_bold: bool
+    page: int
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def box(self) -> Box:
+        first, last = self.words[0].box, self.words[-1].box
+        middle = self.words[len(self.words) // 2].box
+        return Box(min(first.left, last.left), middle.top, max(first.right, last.right), middle.bottom)
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    number: int
+    height: float
+    lines: list[Line]
+    rules: list[Box]
+    """The straight horizontal and vertical strokes."""
+    is_scanned: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    rows: list[list[Cell]]
+    columns: list[tuple[float, float]]
+    """The left and right edge of each."""
+    page: int
