@@ -32,9 +32,14 @@ def _display() -> "Progress":
 
 
 @contextmanager
-def progress(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """Show a bar for the length of the block, and yield the function that advances it."""
-    if not sys.stderr.isatty():
+def progress(
+    description: str, total: int | None = None, *, beside_output: bool = False
+) -> Iterator[Callable[[int], None]]:
+    """Show a bar for the length of the block, and yield the function that advances it.
+
+    Work that prints as it goes says `beside_output`, and has no bar when that would garble the output.
+    """
+    if not sys.stderr.isatty() or (beside_output and sys.stdout.isatty()):
         yield lambda steps: None
         return
     display = _display()

@@ -1,7 +1,8 @@
 """The frozen types that stages exchange."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, Literal, get_args
 
 Kind = Literal["text", "list", "table", "fact"]
@@ -10,6 +11,12 @@ Generation = Literal["used", "skipped", "failed"]
 Relation = Literal["compatible", "conflicting", "non-evidential"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+def shown_path(source: str) -> str:
+    """A source as it is printed: relative to the current folder if it lies beneath it."""
+    path, here = Path(source), Path.cwd()
+    return str(path.relative_to(here)) if path.is_relative_to(here) else source
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +49,10 @@ class Passage:
     """Shared by the chunks of one table: the table's place in its file."""
     score: float = 0.0
     """Relevance, as judged by the last stage that ranked it."""
+
+    def to_json(self) -> dict[str, Any]:
+        place = {"source": shown_path(self.source), "location": self.location}
+        return {**place, "kind": self.kind, "text": self.text, "score": round(self.score, 4)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +90,8 @@ class Reading:
 
     answer: str
     probability: float
+    refusal: float = 0.0
+    """The probability that the reader would rather have said that the units hold no answer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +117,16 @@ class Explanation:
     candidates: Mapping[str, float]
     """Each answer that was considered, with its probability."""
 
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "generated": list(self.generated),
+            "retrieved": [passage.to_json() for passage in self.retrieved],
+            "evidentiality": [round(value, 4) for value in self.evidentiality],
+            "consistency": [[round(value, 4) for value in row] for row in self.consistency],
+            "pairs": [asdict(pair) | {"compatibility": round(pair.compatibility, 4)} for pair in self.pairs],
+            "candidates": {text: round(value, 4) for text, value in self.candidates.items()},
+        }
+
 
 @dataclass(frozen=True, slots=True)
 class Citation:
@@ -117,7 +140,8 @@ class Citation:
     """The quoted row or fact, as in `Part`, for drawing it."""
 
     def to_json(self) -> dict[str, Any]:
-        return {"source": self.source, "location": self.location, "kind": self.kind, "quote": self.quote}
+        place = {"source": shown_path(self.source), "location": self.location}
+        return {**place, "kind": self.kind, "quote": self.quote}
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +155,7 @@ class Conflict:
     location: str = ""
 
     def to_json(self) -> dict[str, Any]:
-        place = {"source": self.source, "location": self.location} if self.origin == "sources" else {}
+        place = {"source": shown_path(self.source), "location": self.location} if self.source else {}
         return {"claim": self.claim, "origin": self.origin, "quote": self.quote, **place}
 
 
@@ -151,4 +175,24 @@ class Answer:
     conflicts: tuple[Conflict, ...] = ()
     notes: tuple[str, ...] = ()
     """What the person asking should also know, such as why the model was not heard."""
+    nearest: tuple[Passage, ...] = ()
+    """With no answer, the passages that came closest."""
     explanation: Explanation | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """The record that the command line prints. `notes` and `explanation` appear when there are any."""
+        record = {
+            "question": self.question,
+            "answer": self.answer,
+            "best_guess": self.best_guess,
+            "confidence": round(self.confidence, 3),
+            "basis": self.basis,
+            "generation": self.generation,
+            "citations": [citation.to_json() for citation in self.citations],
+            "conflicts": [conflict.to_json() for conflict in self.conflicts],
+        }
+        if self.notes:
+            record["notes"] = list(self.notes)
+        if self.explanation:
+            record["explanation"] = self.explanation.to_json()
+        return record

@@ -9,11 +9,13 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from comboqa.models.checkpoint import description, open_tokenizer
-from comboqa.models.kinds import Floats
+from comboqa.models.kinds import Extraction, Floats
 
 _MAX_TOKENS = 512
 # Bounds the token states held at once.
 _TEXTS_AT_ONCE = 256
+_SPANS_KEPT = 5
+_SPAN_TOKENS = 30
 
 
 class Network(Protocol):
@@ -71,3 +73,30 @@ class CrossEncoder:
         logits = self._network.run(self._tokenizer.encode_batch_fast(list(pairs)))
         # A classifier has two outputs, the negative class first; a reranker has one.
         return np.array([row[1] - row[0] if len(row) > 1 else row[0] for row in logits], np.float32)
+
+
+class SpanExtractor:
+    """A model in the style of SQuAD 2: it points at the answer, or at the first token when there is none."""
+
+    def __init__(self, network: Network, folder: Path) -> None:
+        self._network, self._tokenizer = network, _truncating_tokenizer(folder)
+
+    def extract(self, question: str, texts: Sequence[str]) -> list[Extraction]:
+        sequences = self._tokenizer.encode_batch([(question, text) for text in texts])
+        return list(map(_extraction, texts, sequences, self._network.run(sequences)))
+
+
+def _extraction(text: str, sequence: Encoding, logits: Floats) -> Extraction:
+    inside = [position for position, part in enumerate(sequence.sequence_ids) if part == 1]
+    if not inside:
+        return Extraction((), -20.0)
+    allowed = np.tril(np.triu(np.ones((len(inside), len(inside)), bool)), _SPAN_TOKENS)
+    scores = np.where(allowed, logits[inside, :1] + logits[inside, 1], -np.inf)
+    weights = np.exp(scores - scores.max())
+    offsets = sequence.offsets[inside[0] :]
+    spans = []
+    for flat in np.argsort(-weights, axis=None, kind="stable")[:_SPANS_KEPT]:
+        first, last = divmod(int(flat), len(inside))
+        if weights[first, last] and (span := text[offsets[first][0] : offsets[last][1]].strip()):
+            spans.append((span, float(weights[first, last] / weights.sum())))
+    return Extraction(tuple(spans), float(scores.max() - logits[0].sum()))

@@ -10,8 +10,8 @@ from typing import Any
 from comboqa.errors import ComboQAError
 from comboqa.models import hub
 from comboqa.models.converted import Task, converted_folder
-from comboqa.models.encoders import CrossEncoder, Network, TextEmbedder
-from comboqa.models.kinds import Embedder, EncoderDecoder, PairScorer
+from comboqa.models.encoders import CrossEncoder, Network, SpanExtractor, TextEmbedder
+from comboqa.models.kinds import Embedder, EncoderDecoder, Extractor, PairScorer
 from comboqa.models.onnx_encoder import OnnxEncoder
 from comboqa.models.onnx_t5 import OnnxT5
 
@@ -37,6 +37,10 @@ def load_embedder(name: str) -> Embedder:
 
 def load_cross_encoder(name: str) -> PairScorer:
     return CrossEncoder(*_encoder(name, "classification"))
+
+
+def load_extractor(name: str) -> Extractor:
+    return SpanExtractor(*_encoder(name, "extraction"))
 
 
 def load_encoder_decoder(name: str) -> tuple[EncoderDecoder, Path]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from comboqa.models.kinds import Floats, Tokens, View
+from comboqa.models.kinds import Floats, Tokens, View, Written
 from comboqa.models.runtime import Session, map_on_cores, open_session, thread_count
 
 Integers = NDArray[np.int64]
@@ -72,14 +72,17 @@ class OnnxDecoder:
         self._session, self._shape, self._memory = session, shape, memory
         self._unit_of_state = np.repeat(np.arange(len(lengths)), lengths)
 
-    def generate(self, views: Sequence[View], max_tokens: int) -> list[tuple[list[int], float]]:
+    def generate(self, views: Sequence[View], max_tokens: int, avoid: int | None = None) -> list[Written]:
         run = _Run(self._session, self._shape, self._memory, self._masks(views))
         written: list[list[int]] = [[] for _ in views]
-        totals = np.zeros(len(views))
+        totals, avoided = np.zeros((2, len(views)))
         active = np.arange(len(views))
         tokens = np.full(len(views), self._shape.start)
         for position in range(max_tokens):
             log_probabilities = run.step(tokens, active, np.full(len(active), position))
+            if position == 0 and avoid is not None:
+                avoided = np.exp(log_probabilities[:, avoid])
+                log_probabilities[:, avoid] = _HIDDEN
             tokens = log_probabilities.argmax(axis=1)
             totals[active] += log_probabilities[np.arange(len(active)), tokens]
             for reading, token in zip(active, tokens, strict=True):
@@ -88,7 +91,7 @@ class OnnxDecoder:
             active, tokens = active[unfinished], tokens[unfinished]
             if not len(active):
                 break
-        return list(zip(written, totals.tolist(), strict=True))
+        return list(map(Written, written, totals.tolist(), avoided.tolist()))
 
     def score(self, views: Sequence[View], targets: Sequence[Tokens]) -> list[float]:
         run = _Run(self._session, self._shape, self._memory, self._masks(views))

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from transformers.modeling_outputs import BaseModelOutput
 
-from comboqa.models.kinds import Floats, Tokens, View
+from comboqa.models.kinds import Floats, Tokens, View, Written
 from comboqa.models.torch_encoder import padded
 
 
@@ -33,13 +33,14 @@ class TorchDecoder:
     def __init__(self, model: Any, device: str, states: Sequence[Floats]) -> None:
         self._model, self._device, self._states = model, device, states
 
-    def generate(self, views: Sequence[View], max_tokens: int) -> list[tuple[list[int], float]]:
+    def generate(self, views: Sequence[View], max_tokens: int, avoid: int | None = None) -> list[Written]:
         with torch.inference_mode():
             output = self._model.generate(
                 **self._fused(views),
                 max_new_tokens=max_tokens,
                 do_sample=False,
                 num_beams=1,
+                begin_suppress_tokens=None if avoid is None else [avoid],
                 output_logits=True,
                 return_dict_in_generate=True,
             )
@@ -47,9 +48,10 @@ class TorchDecoder:
         chosen = _chosen(torch.stack(output.logits, dim=1), tokens)
         end = self._model.config.eos_token_id
         results = []
-        for row, log_probabilities in zip(tokens.tolist(), chosen, strict=True):
+        for row, log_probabilities, first in zip(tokens.tolist(), chosen, output.logits[0], strict=True):
             length = row.index(end) + 1 if end in row else len(row)
-            results.append((row[:length], float(log_probabilities[:length].sum())))
+            avoided = 0.0 if avoid is None else float(first.softmax(dim=-1)[avoid])
+            results.append(Written(row[:length], float(log_probabilities[:length].sum()), avoided))
         return results
 
     def score(self, views: Sequence[View], targets: Sequence[Tokens]) -> list[float]:

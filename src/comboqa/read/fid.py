@@ -7,13 +7,13 @@ from typing import Self
 from tokenizers import Tokenizer
 
 from comboqa.models.checkpoint import description, open_tokenizer
-from comboqa.models.kinds import Decoder, EncoderDecoder, Floats, View
+from comboqa.models.kinds import Decoder, EncoderDecoder, Floats, View, Written
 from comboqa.models.load import load_encoder_decoder
 from comboqa.read.spelling import as_spelled_in
 from comboqa.read.template import INSTRUCTION, Template, with_question_mark, with_title
 from comboqa.records import Reading, Unit
 
-_QUESTION_TOKENS = 128
+_QUESTION_TOKENS = 160
 _ANSWER_TOKENS = 32
 
 
@@ -59,35 +59,48 @@ class FidSession:
     def __init__(self, reader: FidReader, question: str) -> None:
         self._reader, self._question = reader, question
         self._states: dict[Unit, Floats] = {}
-        self._last_decoder: tuple[list[Unit], Decoder] | None = None
 
     def read(self, views: Sequence[Sequence[Unit]]) -> list[Reading]:
-        filled = [view for view in views if view]
-        written = iter(self._generate(filled) if filled else ())
-        return [self._reading(*next(written), view) if view else Reading("", 0.0) for view in views]
+        """The reader is made to answer; its wish to decline is reported beside the answer."""
+        if not views:
+            return []
+        decoder, positions = self._decoder(views)
+        refusal = self._reader.tokenizer.encode(self._reader.template.refusal, add_special_tokens=False).ids
+        avoid = refusal[0] if refusal else None
+        readings = list(map(self._reading, decoder.generate(positions, _ANSWER_TOKENS, avoid), views))
+        # "unpaid" begins with the same token as "unanswerable", so where that may be meant, let it speak.
+        doubtful = [
+            number
+            for number, view in enumerate(views)
+            if readings[number].refusal > 0.5 and any(avoid in self._passage_tokens(unit) for unit in view)
+        ]
+        if doubtful:
+            freely = decoder.generate([positions[number] for number in doubtful], _ANSWER_TOKENS)
+            for number, written in zip(doubtful, freely, strict=True):
+                if written.tokens[: len(refusal)] != refusal:
+                    readings[number] = self._reading(written, views[number])
+        return readings
 
     def likelihoods(self, views: Sequence[Sequence[Unit]], answers: Sequence[str]) -> list[float]:
         """The log-probability of each answer under the view at the same position."""
         decoder, positions = self._decoder(views)
         return decoder.score(positions, [self._reader.tokenizer.encode(answer).ids for answer in answers])
 
-    def _generate(self, views: Sequence[Sequence[Unit]]) -> list[tuple[list[int], float]]:
-        decoder, positions = self._decoder(views)
-        return decoder.generate(positions, _ANSWER_TOKENS)
+    def _passage_tokens(self, unit: Unit) -> list[int]:
+        text = f"{unit.generated or ''} {unit.retrieved.text if unit.retrieved else ''}"
+        return list(self._reader.tokenizer.encode(text).ids)
 
     def _decoder(self, views: Sequence[Sequence[Unit]]) -> tuple[Decoder, list[View]]:
         units = list(dict.fromkeys(unit for view in views for unit in view))
-        if self._last_decoder is None or not set(units) <= set(self._last_decoder[0]):
-            new = [unit for unit in units if unit not in self._states]
-            encoded = self._reader.network.encode([self._reader.tokens(self._question, unit) for unit in new])
-            self._states.update(zip(new, encoded, strict=True))
-            self._last_decoder = units, self._reader.network.decoder([self._states[unit] for unit in units])
-        units, decoder = self._last_decoder
+        new = {unit: self._reader.tokens(self._question, unit) for unit in units if unit not in self._states}
+        self._states.update(zip(new, self._reader.network.encode(list(new.values())), strict=True))
         position = {unit: number for number, unit in enumerate(units)}
+        decoder = self._reader.network.decoder([self._states[unit] for unit in units])
         return decoder, [[position[unit] for unit in view] for view in views]
 
-    def _reading(self, tokens: list[int], log_probability: float, view: Sequence[Unit]) -> Reading:
-        text = self._reader.tokenizer.decode(tokens, skip_special_tokens=False)
+    def _reading(self, written: Written, view: Sequence[Unit]) -> Reading:
+        text = self._reader.tokenizer.decode(written.tokens, skip_special_tokens=False)
         seen = [with_title(unit.retrieved) for unit in view if unit.retrieved]
         seen += [unit.generated for unit in view if unit.generated]
-        return Reading(as_spelled_in(text.removesuffix("</s>"), seen), math.exp(log_probability))
+        answer = as_spelled_in(text.removesuffix("</s>"), seen)
+        return Reading(answer, math.exp(written.log_probability), written.avoided)

@@ -13,12 +13,24 @@ class Template:
     generated_prefix: str
     retrieved_prefix: str
     closing: str
-    passage_tokens: int = 300
+    passage_tokens: int = 400
     """The budget of each half. With one budget for both, a long first half would push the second out."""
+    refusal: str = ""
+    """The word with which the wording lets the reader decline, if it does."""
 
 
-# The best of the wordings tried on instruction-tuned T5: passage first, question last.
-INSTRUCTION = Template("", "", "", "Answer this question based on the article: {question}")
+# One of the wordings that Flan-T5 was tuned on for SQuAD 2. How much it wants to decline is the best single
+# sign that a passage holds no answer.
+INSTRUCTION = Template(
+    opening="",
+    generated_prefix="",
+    retrieved_prefix="",
+    closing=(
+        'Please answer a question about this article. If the question is unanswerable, say "unanswerable". '
+        "{question}"
+    ),
+    refusal="unanswerable",
+)
 PAPER = Template("question: {question}", "generated passage:", "retrieved passage:", "", passage_tokens=200)
 
 

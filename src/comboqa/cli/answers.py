@@ -1,0 +1,95 @@
+"""Answers and passages, laid out for a person."""
+
+from collections.abc import Sequence
+from textwrap import shorten
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from comboqa.cli.terminal import printable
+from comboqa.merge.aliases import occurrences, words
+from comboqa.read.question import analyse
+from comboqa.records import Answer, Citation, Conflict, Explanation, Passage, shown_path
+
+_BASES = {
+    "both": "from your sources, and the model agrees",
+    "sources": "from your sources",
+    "model": "from the model alone: not in your sources",
+}
+_RELATION_STYLES = {"compatible": "green", "conflicting": "red", "non-evidential": "dim"}
+_GLIMPSE = 160
+
+
+def show_answer(out: Console, answer: Answer) -> None:
+    disputed = any(conflict.origin == "sources" for conflict in answer.conflicts)
+    if answer.answer is not None:
+        out.print(Text(printable(answer.answer), "bold yellow" if answer.basis == "model" else "bold green"))
+        out.print(f"{min(answer.confidence, 0.99):.0%} sure, {_BASES[answer.basis]}", style="dim")
+    else:
+        out.print("Your sources disagree." if disputed else "Not in your sources.", style="bold yellow")
+    for citation in answer.citations:
+        _quote(out, Text(_place(citation), "cyan"), _marked(citation.quote, answer.best_guess, "bold green"))
+    for conflict in answer.conflicts if answer.citations else ():
+        who = "The model" if conflict.origin == "model" else _place(conflict)
+        heading = Text.assemble(("Conflict: ", "bold red"), f"{who} says {printable(conflict.claim)}")
+        _quote(out, heading, _marked(conflict.quote, conflict.claim, "bold red"))
+    for passage in () if answer.citations else answer.nearest[:1]:
+        _quote(out, Text(f"Nearest: {_place(passage)}", "dim"), Text(_glimpse(passage.text), "dim"))
+    for note in answer.notes:
+        out.print(f"\n{printable(note)}", style="yellow")
+    if answer.explanation:
+        _show_explanation(out, answer.explanation)
+
+
+def show_passages(out: Console, query: str, passages: Sequence[Passage]) -> None:
+    if not passages:
+        out.print("No passages found.", style="yellow")
+    terms = analyse(query).terms
+    for rank, passage in enumerate(passages, 1):
+        text = Text(printable(passage.text))
+        for word in words(passage.text):
+            if word.key in terms:
+                text.stylize("bold", word.start, word.end)
+        detail = printable(f"  {passage.score:.1f}  {passage.title}")
+        _quote(out, Text.assemble(f"{rank}. ", (_place(passage), "cyan"), (detail, "dim")), text)
+
+
+def _show_explanation(out: Console, explanation: Explanation) -> None:
+    table = Table("Generated", "Retrieved", "Evidence", "Consistency", "Pair", box=box.SIMPLE_HEAD)
+    for pair in explanation.pairs:
+        passage = explanation.retrieved[pair.retrieved]
+        consistency = explanation.consistency[pair.generated][pair.retrieved]
+        table.add_row(
+            Text(_glimpse(explanation.generated[pair.generated])),
+            Text.assemble((_place(passage), "cyan"), "\n", _glimpse(passage.text)),
+            f"{explanation.evidentiality[pair.retrieved]:.2f}",
+            "" if pair.relation == "non-evidential" else f"{consistency:.2f}",
+            Text(pair.relation, _RELATION_STYLES[pair.relation]),
+        )
+    out.print(table if explanation.pairs else "\nNo pairs: nothing was generated, or nothing retrieved.")
+    likeliest = list(explanation.candidates.items())[:5]
+    out.print(printable("Candidates: " + "; ".join(f"{text} {chance:.0%}" for text, chance in likeliest)))
+
+
+def _quote(out: Console, heading: RenderableType, body: RenderableType) -> None:
+    out.print()
+    out.print(heading)
+    out.print(Padding(body, (0, 0, 0, 2), expand=False))
+
+
+def _marked(quote: str, answer: str, style: str) -> Text:
+    text = Text(printable(quote))
+    for start, end in occurrences(answer, quote):
+        text.stylize(f"{style} underline", start, end)
+    return text
+
+
+def _place(cited: Citation | Conflict | Passage) -> str:
+    return printable(", ".join(dict.fromkeys(filter(None, [shown_path(cited.source), cited.location]))))
+
+
+def _glimpse(text: str) -> str:
+    return printable(shorten(text, _GLIMPSE, placeholder=" …"))

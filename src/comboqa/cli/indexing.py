@@ -1,0 +1,93 @@
+"""`index`, `remove` and `status`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from comboqa.cli import flags
+from comboqa.cli.terminal import complain, console, print_json, printable
+from comboqa.options import DEFAULT_INDEX
+from comboqa.records import shown_path
+
+if TYPE_CHECKING:
+    from comboqa.index.catalog import LeftOut
+
+Paths = Annotated[list[Path], Argument(metavar="PATH...", show_default=False)]
+
+
+def index(
+    paths: Paths,
+    index: flags.Index = DEFAULT_INDEX,
+    json: flags.Json = False,
+    embed: Annotated[bool, Option(help="Without embedding, search is by keyword until a later run.")] = True,
+    tables: Annotated[
+        Literal["rows", "paper", "headerless"],
+        Option(help="Show the reader labelled rows, or UniK-QA's chunks with or without repeated headers."),
+    ] = "rows",
+    embedder: flags.Embedder = None,
+) -> None:
+    """Add, update and remove what changed under the PATHs."""
+    from comboqa.api import ComboQA
+
+    report = ComboQA(index, embedder=embedder).index(*paths, embed=embed, tables=tables)
+    unreadable = [file for file in report.left_out if file.supported]
+    for file in unreadable:
+        complain("Left out", f"{shown_path(file.source)}: {file.cause}")
+    if json:
+        print_json(asdict(report) | {"left_out": _left_out_json(report.left_out)})
+    else:
+        counts = {name: getattr(report, name) for name in ("added", "updated", "removed", "unchanged")}
+        changes = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "none"
+        console().print(f"Files: {changes}. Passages: {report.passages:,}.")
+        if others := len(report.left_out) - len(unreadable):
+            console().print(
+                f"Skipped, as of other types: {others:,}. `comboqa status` lists them.", style="dim"
+            )
+    if unreadable:
+        raise Exit(1)
+
+
+def remove(paths: Paths, index: flags.Index = DEFAULT_INDEX, json: flags.Json = False) -> None:
+    """Erase the PATHs from the index. The files themselves stay."""
+    from comboqa.api import ComboQA
+
+    removed = ComboQA(index).remove(*paths).removed
+    if json:
+        print_json({"removed": removed})
+    else:
+        console().print(f"Files removed from the index: {removed:,}.")
+
+
+def status(index: flags.Index = DEFAULT_INDEX, json: flags.Json = False) -> None:
+    """Show what the index holds, and what was left out."""
+    from rich.filesize import decimal
+
+    from comboqa.api import ComboQA
+
+    found = ComboQA(index).status()
+    if json:
+        print_json(asdict(found) | {"left_out": _left_out_json(found.left_out)})
+        return
+    out, total = console(), sum(found.passages.values())
+    if not found.files and not found.left_out:
+        out.print(printable(f"The index at {shown_path(found.location)} is empty. Run `comboqa index PATH`."))
+        return
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in found.passages.items())
+    lines = {
+        "Index": f"{shown_path(found.location)} ({decimal(found.disk_bytes)}, format {found.format_version})",
+        "Files": f"{found.files:,}",
+        "Passages": f"{total:,} ({kinds})" if total else "0",
+        "Embedded": f"{found.embedded:,} of {total:,}, with {found.embedder}",
+        "Left out": f"{len(found.left_out):,}",
+    }
+    for label, value in lines.items():
+        out.print(f"{label:<10}{printable(value)}", soft_wrap=True)
+    for file in found.left_out:
+        out.print(printable(f"  {shown_path(file.source)}: {file.cause}"), style="yellow", soft_wrap=True)
+
+
+def _left_out_json(files: Sequence["LeftOut"]) -> list[dict[str, object]]:
+    return [asdict(file) | {"source": shown_path(file.source)} for file in files]

@@ -1,0 +1,33 @@
+"""Scorers that need no training."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from comboqa.merge.aliases import find_answer, overlap, same_answer
+from comboqa.records import Passage, Reading, Unit
+
+
+class AgreementScorer:
+    """Evidentiality is the reranker's judgement. Consistency is agreement between the answers read from two
+    passages, which takes M + N readings where a discriminator takes M x N."""
+
+    def __init__(self, read: Callable[[Sequence[Sequence[Unit]]], list[Reading]]) -> None:
+        self._read = read
+
+    def evidentiality(self, question: str, retrieved: Sequence[Passage]) -> list[float]:
+        return [(1 + math.tanh(passage.score / 2)) / 2 for passage in retrieved]
+
+    def consistency(self, question: str, pairs: Sequence[tuple[str, Passage]]) -> list[float]:
+        views = [[unit] for text, passage in pairs for unit in (Unit(text), Unit(retrieved=passage))]
+        readings = self._read(views)
+        texts = [text for text, _ in pairs]
+        return list(map(_agreement, texts, readings[::2], readings[1::2]))
+
+
+def _agreement(generated: str, claim: Reading, evidence: Reading) -> float:
+    """Above a half when the passages agree, and the higher the surer the reader is of the evidence."""
+    if same_answer(claim.answer, evidence.answer):
+        return 0.75 + evidence.probability / 4
+    if find_answer(evidence.answer, generated):
+        return 0.55 + evidence.probability / 5
+    return overlap(claim.answer, evidence.answer) / 2

@@ -1,0 +1,165 @@
+"""When two spellings are one answer, and where a text states it."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+MONTHS = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+]
+_SMALL_NUMBERS = [
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+    "twenty",
+]
+_TENS = ["thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+_ORDINALS = [
+    "first",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "eighth",
+    "ninth",
+    "tenth",
+    "eleventh",
+    "twelfth",
+]
+_SPELLINGS = {
+    **{word: str(number) for number, word in enumerate(_SMALL_NUMBERS)},
+    **{word: str(number * 10) for number, word in enumerate(_TENS, 3)},
+    **{word: str(number) for number, word in enumerate(_ORDINALS, 1)},
+    **{month[:3]: month for month in MONTHS},
+    "sept": "september",
+    "saint": "st",
+    "mount": "mt",
+    "bce": "bc",
+}
+_SCALES = frozenset({"hundred", "thousand", "million", "billion", "trillion"})
+_LINKS = frozenset(
+    ["a", "an", "the", "of", "in", "on", "at", "by", "to", "from", "for", "and", "s", "percent"]
+)
+_TOKEN = re.compile(
+    r"(?P<date>\d{4}-(?:0[1-9]|1[0-2])-\d\d)(?!\d)"
+    r"|(?P<number>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?)(?:st|nd|rd|th)?"
+    r"|(?P<initials>(?:[^\W\d_]\.){2,})"
+    # Chinese and Japanese put no space between words, so each character counts as one.
+    r"|[\u3040-\u30ff\u4e00-\u9fff]|(?:[^\W\d_\u3040-\u30ff\u4e00-\u9fff]|[\u0300-\u036f])+"
+)
+
+
+class Word(NamedTuple):
+    key: str
+    start: int
+    end: int
+
+
+@lru_cache(maxsize=4096)
+def words(text: str) -> tuple[Word, ...]:
+    """The words that carry meaning, with case, accents, plurals and the form of dates and numbers evened."""
+    found = [Word(key, *match.span()) for match in _TOKEN.finditer(text) for key in _keys(match)]
+    # An answer such as "A" is made of nothing else.
+    return tuple([word for word in found if word.key not in _LINKS] or found)
+
+
+def _keys(match: re.Match[str]) -> Iterator[str]:
+    if match["date"]:
+        year, month, day = match["date"].split("-")
+        yield from (year, MONTHS[int(month) - 1], str(int(day)))
+    elif match["number"]:
+        whole, _, fraction = match["number"].replace(",", "").partition(".")
+        yield f"{whole.lstrip('0') or 0}.{fraction.rstrip('0')}".rstrip(".")
+    else:
+        letters = unicodedata.normalize("NFKD", match.group().casefold().replace(".", ""))
+        word = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        singular = word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
+        yield _SPELLINGS.get(word, singular)
+
+
+def keys(text: str) -> tuple[str, ...]:
+    return tuple(word.key for word in words(text))
+
+
+@lru_cache(maxsize=16384)
+def same_answer(first: str, second: str) -> bool:
+    """Whether one is the other, or a shorter form of it: "Röntgen" and "Wilhelm Rontgen", "UK" and
+    "United Kingdom", "2019" and "4 March 2019"."""
+    shorter, longer = sorted((keys(first), keys(second)), key=len)
+    if not shorter:
+        return False
+    if "".join(shorter) in ("".join(longer), "".join(key[0] for key in longer if not key[0].isdigit())):
+        return True
+    if any(key[0].isdigit() for key in shorter) and _SCALES & set(shorter) != _SCALES & set(longer):
+        return False
+    return any(len(key) > 1 or key in longer for key in shorter) and all(
+        any(_same_word(key, other, len(shorter) > 1) for other in longer) for key in shorter
+    )
+
+
+def _same_word(first: str, second: str, may_abbreviate: bool) -> bool:
+    shorter, longer = sorted((first, second), key=len)
+    if shorter == longer:
+        return True
+    if shorter[:1].isdigit() or longer[:1].isdigit():
+        return False
+    # Beside a word that matches, "J." or "Chris" stands for a name. Alone, only an ending may differ.
+    return longer.startswith(shorter) and (
+        may_abbreviate or (len(shorter) > 4 and len(longer) < len(shorter) + 3)
+    )
+
+
+def overlap(first: str, second: str) -> float:
+    """The F1 of two answers' words."""
+    ours, theirs = Counter(keys(first)), Counter(keys(second))
+    return 2 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1)
+
+
+def occurrences(answer: str, text: str) -> Iterator[tuple[int, int]]:
+    """The stretches of the text that state the answer. Only a date's words may come in another order."""
+    wanted, present = keys(answer), words(text)
+    if not wanted:
+        return
+    arranged = sorted if any(key in MONTHS for key in wanted) and len(wanted) <= 3 else list
+    for first in range(len(present) - len(wanted) + 1):
+        window = present[first : first + len(wanted)]
+        if window[0].key in wanted and arranged(word.key for word in window) == arranged(wanted):
+            yield window[0].start, window[-1].end
+
+
+@lru_cache(maxsize=16384)
+def find_answer(answer: str, text: str) -> tuple[int, int] | None:
+    return next(occurrences(answer, text), None)

@@ -1,0 +1,74 @@
+"""One question's work. Whatever is read once is shared by the scorers, the paper's methods and the verdict."""
+
+from collections.abc import Sequence
+
+from comboqa.merge.agreement import AgreementScorer
+from comboqa.merge.arrange import Arrangement, arrange
+from comboqa.merge.matching import Scores
+from comboqa.merge.scorer import Scorer, score_all
+from comboqa.models.kinds import Extraction, Extractor
+from comboqa.read.evidence import Evidence
+from comboqa.read.reader import Reader
+from comboqa.read.template import with_question_mark, with_title
+from comboqa.records import Passage, Reading, Unit
+
+# Reading only the two most compatible pairs loses little against reading all, at a fraction of the cost.
+_PAIRS_READ = 2
+
+
+class Inquiry:
+    def __init__(self, question: str, reader: Reader, scorer: Scorer | None = None) -> None:
+        self.question = question
+        self.retrieved: tuple[Passage, ...] = ()
+        self.generated: tuple[str, ...] = ()
+        self._session = reader.open(question)
+        self._scorer = scorer or AgreementScorer(self.read)
+        self._readings: dict[tuple[Unit, ...], Reading] = {(): Reading("", 0.0)}
+        self._extractions: dict[Passage, Extraction] = {}
+        self._scores: dict[object, Scores] = {}
+
+    def read(self, views: Sequence[Sequence[Unit]]) -> list[Reading]:
+        wanted = [tuple(view) for view in views]
+        if new := [view for view in dict.fromkeys(wanted) if view not in self._readings]:
+            self._readings.update(zip(new, self._session.read(new), strict=True))
+        return [self._readings[view] for view in wanted]
+
+    def scores(self, *, evidential_only: bool = True) -> Scores:
+        key = (self.generated, self.retrieved, evidential_only)
+        if key not in self._scores:
+            self._scores[key] = score_all(
+                self._scorer, self.question, self.generated, self.retrieved, evidential_only=evidential_only
+            )
+        return self._scores[key]
+
+    def units(self, arrangement: Arrangement, seed: int = 0, max_pairs: int | None = None) -> list[Unit]:
+        """What the reader is given under one of the paper's methods or ablations."""
+
+        def scores() -> Scores:
+            return self.scores(evidential_only=arrangement not in ("no-evidentiality", "no-cutoff"))
+
+        return arrange(
+            arrangement, self.generated, self.retrieved, scores, f"{seed} {self.question}", max_pairs
+        )
+
+    def evidence(self, extractor: Extractor) -> Evidence:
+        """Read each passage alone, the retrieved ones together, and COMBO's best pairs."""
+        retrieved, generated = self.units("retrieved"), self.units("generated")
+        fused, merged, *alone = self.read(
+            [retrieved, self.units("direct"), *([unit] for unit in retrieved + generated)]
+        )
+        pairs = self.units("combo", max_pairs=_PAIRS_READ) if generated and retrieved else []
+        new = [passage for passage in self.retrieved if passage not in self._extractions]
+        found = extractor.extract(with_question_mark(self.question), [with_title(each) for each in new])
+        self._extractions.update(zip(new, found, strict=True))
+        return Evidence(
+            question=self.question,
+            retrieved=self.retrieved,
+            readings=tuple(alone[: len(retrieved)]),
+            extractions=tuple(self._extractions[passage] for passage in self.retrieved),
+            fused=fused,
+            generated=self.generated,
+            claims=tuple(alone[len(retrieved) :]),
+            paired=self.read([pairs])[0],
+            merged=merged,
+        )

@@ -1,0 +1,85 @@
+"""What a question's wording says about its answer."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from comboqa.merge.aliases import MONTHS, keys, words
+
+Form = Literal["yes-no", "explanation", "time", "amount", "name", "other"]
+
+_AUXILIARIES = "is are was were do does did can could has have had will would should must may"
+_FORMS: tuple[tuple[Form, str], ...] = (
+    ("yes-no", rf"^({_AUXILIARIES.replace(' ', '|')})\b(?!.*\b(or|who|what|when|where|which|how)\b)"),
+    ("explanation", rf"^(why|how come|how to|how ({_AUXILIARIES.replace(' ', '|')}))\b"),
+    ("time", r"^when\b|\b(what|which) (year|date|day|month)\b"),
+    ("amount", r"\bhow (many|much|long|old|tall|far|high|big|large|heavy)\b|\bwhat (percentage|age)\b"),
+    ("name", r"^(who|whom|whose|where)\b"),
+)
+_FILLERS = frozenset(
+    keys(
+        f"{_AUXILIARIES} who whom whose what when where which why how many much be been it its this that "
+        "these those there i we you he she they my our your his her their me us with as or about into "
+        "please tell name named called get got kind type year date"
+    )
+)
+
+
+@dataclass(frozen=True)
+class Asked:
+    form: Form
+    terms: frozenset[str]
+    """The words that say what the question is about."""
+    numbers: frozenset[str]
+    names: frozenset[str]
+    """The terms that were written with a capital."""
+
+    def suits(self, answer: str) -> bool:
+        """False for a name where a date was asked for, and the like."""
+        answer_keys = keys(answer)
+        numeric = any(key[0].isdigit() or key in MONTHS for key in answer_keys)
+        if self.form in ("time", "amount"):
+            return numeric
+        if self.form == "name":
+            return not all(key[0].isdigit() or key in MONTHS for key in answer_keys)
+        return self.form != "yes-no" or answer.lower() in ("yes", "no")
+
+
+@lru_cache(maxsize=256)
+def analyse(question: str) -> Asked:
+    plain = question.strip().lower()
+    form = next((form for form, pattern in _FORMS if re.search(pattern, plain)), "other")
+    found = [word for word in words(question) if word.key not in _FILLERS]
+    written = {word.key: question[word.start : word.end] for word in found}
+    # Where every word has a capital, a capital marks nothing.
+    capitals_tell = (
+        not all(text[0].isupper() or text[0].isdigit() for text in written.values()) or len(found) < 3
+    )
+    return Asked(
+        form=form,
+        terms=frozenset(written),
+        numbers=frozenset(key for key, text in written.items() if text[0].isdigit()),
+        names=frozenset(
+            word.key for word in found if capitals_tell and word.start and question[word.start].isupper()
+        ),
+    )
+
+
+def missing(terms: frozenset[str], text: str) -> set[str]:
+    """The terms that the text lacks. "opened" is found in "opening"; a number must be there exactly."""
+    present = _stems(text)
+    return {term for term in terms if _stem(term) not in present}
+
+
+def coverage(asked: Asked, text: str) -> float:
+    return 1 - len(missing(asked.terms, text)) / max(len(asked.terms), 1)
+
+
+@lru_cache(maxsize=4096)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(_stem, keys(text)))
+
+
+def _stem(key: str) -> str:
+    return key if key[0].isdigit() else re.sub(r"(?<=...)(ing|ed|er|e|y|ie)$", "", key)[:6]
