@@ -66,14 +66,14 @@ class Connection:
         self._failures = 0
 
     def model_names(self) -> list[str]:
-        match self._call(self._client.models.with_raw_response.list, threading.Event()):
+        match self._call(lambda: self._client.get("/models", cast_to=str), threading.Event()):
             case {"data": list(models)}:
                 return [str(model["id"]) for model in models if isinstance(model, dict) and "id" in model]
         return []
 
     def chat(self, body: Mapping[str, Any], stop: threading.Event) -> Any:
-        """The reply's JSON. Setting `stop` ends any waiting."""
-        return self._call(lambda: self._client.chat.completions.with_raw_response.create(**body), stop)
+        """The reply as plain JSON, since servers stray from the SDK's types. `stop` ends any waiting."""
+        return self._call(lambda: self._client.post("/chat/completions", body=body, cast_to=str), stop)
 
     def _set_headers(self, request: Any) -> None:
         """The SDK adds headers from OPENAI_* variables and about this machine, which are for OpenAI alone."""
@@ -84,7 +84,7 @@ class Connection:
             if self._endpoint.key:
                 request.headers["authorization"] = f"Bearer {self._endpoint.key}"
 
-    def _call(self, send: Callable[[], Any], stop: threading.Event) -> Any:
+    def _call(self, send: Callable[[], str], stop: threading.Event) -> Any:
         started, delay = time.monotonic(), 0.0
         for attempt in count(1):
             if time.monotonic() < self._rest[0]:
@@ -92,7 +92,7 @@ class Connection:
             if stop.wait(max(delay, self._paused_until - time.monotonic())):
                 raise GenerationError("The batch was stopped.")
             try:
-                text = send().text
+                text = send()
                 break
             except openai.APIStatusError as error:
                 delay = self._after_status(error, attempt, started)
