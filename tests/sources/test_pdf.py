@@ -33,7 +33,8 @@ def write_pdf(path, pages, *, page_settings="", title="", trailer=""):
     size = len(objects) + 1
     body += (
         f"xref\n0 {size}\n0000000000 65535 f \n{offsets}"
-        f"trailer\n<< /Size {size} /Root 1 0 R /Info {size - 1} 0 R {trailer} >>\nstartxref\n{len(body)}\n%%EOF"
+        f"trailer\n<< /Size {size} /Root 1 0 R /Info {size - 1} 0 R {trailer} >>\n"
+        f"startxref\n{len(body)}\n%%EOF"
     )
     path.write_bytes(body.encode("cp1252"))
     return path

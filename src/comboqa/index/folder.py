@@ -16,6 +16,7 @@ EMBED_LOCK = "embed.lock"
 _URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
 _NOT_CONTENT = {WRITE_LOCK, DRAFT_NAME, ".DS_Store", "lost+found"}
 _QUIET_WAIT_SECONDS = 2.0
+_CAUSE_LENGTH = 200
 
 
 class BusyError(ComboQAError):
@@ -55,6 +56,18 @@ def hide_from_git(folder: Path) -> None:
         ignore.write_text("*\n", encoding="ascii")
 
 
+def cannot_write(folder: Path, error: Exception) -> ComboQAError:
+    return ComboQAError(
+        f"The index at {folder} could not be written ({brief(error)}). It holds what was committed before. "
+        "Check that the disk has room and that you may write there, then run this again."
+    )
+
+
+def brief(error: Exception) -> str:
+    """LanceDB's message on one line, without the places in its own source that it appends."""
+    return re.sub(r",? (location: )?\S+\.rs:\d+:\d+", "", " ".join(str(error).split()))[:_CAUSE_LENGTH]
+
+
 def disk_bytes(folder: Path) -> int:
     total = 0
     for path in folder.rglob("*"):
@@ -80,6 +93,8 @@ def locked(folder: Path, name: str, patience: float | None = None) -> Iterator[N
             raise BusyError(f"Another process is updating the index at {folder}.") from None
         logger.warning("Waiting for another process that is updating the index at %s.", folder)
         lock.acquire()
+    except OSError as error:
+        raise cannot_write(folder, error) from error
     try:
         yield
     finally:

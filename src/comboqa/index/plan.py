@@ -93,7 +93,8 @@ def _plan_absent(plan: Plan, absent: Mapping[str, FileRecord], found: Found, pat
     unplugged = cache(is_unplugged)
     # A folder that was asked for, or linked to, and is missing looks just like one on an unplugged drive.
     for name in _missing(paths) | set(map(source_name, found.dangling)):
-        if name not in absent and any(not record.cause for record in under(absent, [name]).values()):
+        is_deleted_file = name in absent and os.path.lexists(Path(name).parent)
+        if not is_deleted_file and any(not record.cause for record in under(absent, [name]).values()):
             causes[name] = _ABSENT
     kept = under(absent, causes)
     for source, record in absent.items():

@@ -28,10 +28,11 @@ def connect(folder: Path) -> Any:
 
 
 def match(table: Any, column: str, terms: str, k: int, where: str) -> list[Passage]:
-    """The best rows by BM25."""
+    """The best rows by BM25. A plain string would be read as a phrase if it stood in quotes."""
+    query = MatchQuery(terms, column)  # type: ignore[call-arg]  # mypy does not see pydantic's defaults
 
     def fetch(limit: int) -> pa.Table:
-        found = _run(table.search(MatchQuery(terms, column)), [*PASSAGE_COLUMNS, "_score"], where, limit)
+        found = _run(table.search(query), [*PASSAGE_COLUMNS, "_score"], where, limit)
         return found.append_column("score", found["_score"])
 
     return _best(fetch, k)

@@ -1,6 +1,5 @@
 """Reading an index. LanceDB is imported at the first search, since the catalog answers everything else."""
 
-import re
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from comboqa.index.catalog import (
     list_left_out,
     read_catalog,
 )
-from comboqa.index.folder import disk_bytes, folder_of
+from comboqa.index.folder import brief, disk_bytes, folder_of
 from comboqa.index.freshness import confirm
 from comboqa.index.paths import spellings, under
 from comboqa.index.words import keywords
@@ -31,7 +30,6 @@ if TYPE_CHECKING:
     from comboqa.models.kinds import Floats
 
 _EVERYTHING = Scope()
-_CAUSE_LENGTH = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +52,7 @@ class _View:
     """What one scope sees of one catalog."""
 
     kinds: frozenset[Kind]
+    rows: int
     where: str
     has_vectors: bool
     left_out: int
@@ -87,13 +86,15 @@ class Store:
         from comboqa.index import snapshot
 
         terms = keywords(query)
-        return self._read(scope, k, lambda table, view: snapshot.match(table, "words", terms, k, view.where))
+        return self._read(
+            scope, k, lambda table, view, k: snapshot.match(table, "words", terms, k, view.where)
+        )
 
     def vector_search(self, vector: "Floats", k: int, scope: Scope) -> list[Passage]:
         """The nearest of the passages that are embedded so far."""
         from comboqa.index import snapshot
 
-        def search(table: Any, view: _View) -> list[Passage]:
+        def search(table: Any, view: _View, k: int) -> list[Passage]:
             if not view.has_vectors:
                 return []
             approximate = self._catalog.vectors_trained >= upkeep.APPROXIMATE_FROM
@@ -111,7 +112,7 @@ class Store:
         # Only facts have entities, so the kind needs no filter.
         anywhere = Scope(paths=scope.paths)
         return self._read(
-            anywhere, limit, lambda table, view: snapshot.match(table, "entities", terms, limit, view.where)
+            anywhere, limit, lambda table, view, k: snapshot.match(table, "entities", terms, k, view.where)
         )
 
     def table_passages(self, source: str, table: str) -> list[Passage]:
@@ -121,7 +122,7 @@ class Store:
         where = filters.all_of(
             filters.one_of("source", [source]), filters.one_of("table_place", [table]), "kind = 'table'"
         )
-        return self._read(_EVERYTHING, 1, lambda opened, view: snapshot.in_order(opened, where))
+        return self._read(_EVERYTHING, 1, lambda opened, view, k: snapshot.in_order(opened, where))
 
     def kinds(self, scope: Scope = _EVERYTHING) -> set[Kind]:
         """The kinds of passage that a search in this scope could find. Empty if there is nothing to find."""
@@ -151,7 +152,7 @@ class Store:
             location=self.location,
             files=len(catalog.files) - len(left_out),
             passages={kind: counts[kind] for kind in KINDS if counts[kind]},
-            embedded=sum(record.embedded for record in catalog.files.values()),
+            embedded=upkeep.count_vectors(catalog),
             embedder=self.embedder,
             format_version=FORMAT_VERSION,
             disk_bytes=disk_bytes(self.folder) if catalog.created else 0,
@@ -173,7 +174,7 @@ class Store:
             self.catalog()
             return self._view(scope)
 
-    def _read(self, scope: Scope, k: int, query: Callable[[Any, _View], list[Passage]]) -> list[Passage]:
+    def _read(self, scope: Scope, k: int, query: Callable[[Any, _View, int], list[Passage]]) -> list[Passage]:
         """Query the committed version, and start again if a writer deletes it meanwhile."""
         failed_on = None
         while True:
@@ -185,7 +186,7 @@ class Store:
                     if k < 1 or not view.kinds:
                         return []
                     table = self._open()
-                found = query(table, view)
+                found = query(table, view, min(k, view.rows))
             except (OSError, RuntimeError, ValueError) as error:
                 with self._lock:
                     self._table = None
@@ -210,11 +211,6 @@ class Store:
         return self._table
 
 
-def brief(error: Exception) -> str:
-    """LanceDB's message on one line, without the places in its own source that it appends."""
-    return re.sub(r",? (location: )?\S+\.rs:\d+:\d+", "", " ".join(str(error).split()))[:_CAUSE_LENGTH]
-
-
 def _views(catalog: Catalog) -> Callable[[Scope], _View]:
     return lru_cache(maxsize=64)(lambda scope: _view(catalog.files, scope))
 
@@ -223,7 +219,8 @@ def _view(files: Mapping[str, FileRecord], scope: Scope) -> _View:
     """Filters cost time, so one that would exclude nothing is left off."""
     roots = spellings(scope.paths)
     visible = under(files, roots) if roots else files
-    present = set(count_passages(visible))
+    counts = count_passages(visible)
+    present = set(counts)
     kinds = present & set(scope.kinds or KINDS)
     where = filters.all_of(
         filters.one_of("kind", sorted(kinds)) if kinds != present else "",
@@ -231,6 +228,7 @@ def _view(files: Mapping[str, FileRecord], scope: Scope) -> _View:
     )
     return _View(
         kinds=frozenset(kinds),
+        rows=counts.total(),
         where=where,
         has_vectors=any(record.embedded for record in visible.values()),
         left_out=sum(bool(record.cause) for record in visible.values()),

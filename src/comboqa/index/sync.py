@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from comboqa.errors import UsageError
+from comboqa.errors import ComboQAError, UsageError
 from comboqa.index import filters, upkeep
 from comboqa.index.catalog import Catalog, FileRecord, LeftOut, list_left_out, write_catalog
 from comboqa.index.folder import WRITE_LOCK, BusyError, locked
@@ -103,7 +103,7 @@ def remove(store: Store, paths: Sequence[Path]) -> Report:
 
 def _restamp(store: Store, seen: Catalog, restamped: Mapping[str, FileRecord]) -> None:
     """This only spares the next update some hashing, so a busy or read-only index goes without."""
-    with suppress(BusyError, OSError), locked(store.folder, WRITE_LOCK, 0):
+    with suppress(ComboQAError, OSError), locked(store.folder, WRITE_LOCK, 0):
         if store.catalog() is seen:
             files = {**seen.files, **restamped}
             write_catalog(store.folder, replace(seen, revision=seen.revision + 1, files=files))

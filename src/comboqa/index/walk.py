@@ -37,11 +37,9 @@ def walk(roots: Sequence[Path]) -> Found:
     found = Found()
     seen: set[str] = set()
     waiting = deque(_Visit(str(root), os.path.realpath(root), None) for root in sorted(roots))
-    # A link back to a folder above a root would bring in all that lies beside the root.
-    above = {str(parent) for root in roots for parent in root.parents}
     while waiting:
         path, real, rules = waiting.popleft()
-        if real in seen or (rules is not None and real in above):
+        if real in seen:
             continue
         try:
             status = os.stat(path)  # noqa: PTH116 - a Path for each of many files is slow
@@ -75,7 +73,8 @@ def _enter(folder: Path, real: str, outer: tuple[Rules, ...] | None, waiting: de
         is_link = entry.is_symlink()
         if is_ignored(entry.path, rules, is_folder=not is_link and entry.is_dir()):
             continue
-        if is_link:
-            waiting.append(_Visit(entry.path, os.path.realpath(entry.path), rules))
-        else:
+        if not is_link:
             waiting.appendleft(_Visit(entry.path, real.rstrip(os.sep) + os.sep + entry.name, rules))
+        # A link to a folder above itself would bring in all that lies beside the root.
+        elif not Path(real).is_relative_to(target := os.path.realpath(entry.path)):
+            waiting.append(_Visit(entry.path, target, rules))

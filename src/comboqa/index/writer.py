@@ -72,6 +72,7 @@ class Writer:
         if upkeep.is_due_midway(self.catalog):
             # Before publishing, so that no search has to scan all the new rows.
             self._compact()
+            self._index_filters(anew=False)
             self._prune(loose_rows=0)
         else:
             self._publish(version=self._table.version)
@@ -79,12 +80,12 @@ class Writer:
     def tidy(self) -> None:
         """Bring the indexes up to date, and delete all that the latest version does not need."""
         vectors_trained = self.catalog.vectors_trained
-        reindex_vectors = upkeep.needs_vector_index(self.catalog)
+        reindex_vectors = self.catalog.must_purge or upkeep.needs_vector_index(self.catalog)
         if reindex_vectors and vectors_trained:
             self._table.drop_index("vector_idx")
         self._compact()
         if self.catalog.must_purge:
-            # An index keeps the words and paths of deleted rows until it is built anew.
+            # An index keeps the words, paths and vectors of deleted rows until it is built anew.
             self._index_words()
         self._index_filters(anew=self.catalog.must_purge)
         if reindex_vectors:
@@ -96,7 +97,7 @@ class Writer:
         self._optimize(_KEEP_ALL_VERSIONS)
 
     def _prune(self, **when_done: Any) -> None:
-        """LanceDB prunes only as part of a step that may commit, so the catalog names no version meanwhile."""
+        """LanceDB prunes only in a step that may also commit, so the catalog names no version meanwhile."""
         self._publish(version=None)
         self._optimize(_KEEP_LATEST_VERSION)
         self._publish(version=self._table.version, **when_done)

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from comboqa.errors import ComboQAError
 from comboqa.index.catalog import Catalog, write_catalog
-from comboqa.index.folder import WRITE_LOCK, claim, hide_from_git, locked
-from comboqa.index.store import Store, brief
+from comboqa.index.folder import WRITE_LOCK, cannot_write, claim, hide_from_git, locked
+from comboqa.index.store import Store
 
 if TYPE_CHECKING:
     from comboqa.index.writer import Writer
@@ -27,7 +26,4 @@ def writing(store: Store, patience: float | None = None) -> Iterator["Writer"]:
             hide_from_git(store.folder)
             yield Writer(store.folder, store.catalog())
     except (OSError, RuntimeError, ValueError) as error:
-        raise ComboQAError(
-            f"The index at {store.folder} could not be written ({brief(error)}). It holds what was committed "
-            "before. Check that the disk has room and that you may write there, then run this again."
-        ) from error
+        raise cannot_write(store.folder, error) from error

@@ -29,7 +29,7 @@ class Record(NamedTuple):
 class Table:
     location: str
     """Of its first row."""
-    title: str
+    titles: Sequence[str]
     records: Iterator[Record]
     """To be read before the next table."""
     is_key_value: bool = False
@@ -60,20 +60,20 @@ def tables_in(rows: Iterable[Row]) -> Iterator[Table]:
     while first := stream.skip_empty():
         if first.labels:
             records = (Record(row.labels, row.texts, row.location) for row in iter(stream.take, None))
-            yield Table(first.location, "", records)
+            yield Table(first.location, (), records)
             return
         head = find_head(stream.peek(SAMPLE_ROWS))
         for _ in range(head.length):
             stream.take()
-        yield Table(first.location, _title(head), _records(head, stream), head.is_key_value)
+        yield Table(first.location, _titles(head), _records(head, stream), head.is_key_value)
 
 
-def _title(head: Head) -> str:
-    lines = (_as_line(row) for row in head.titles if row.lone_text)
-    kept = ""
-    for line in lines:
-        if len(kept) + len(line) <= MAX_TITLE_CHARACTERS:
-            kept = f"{kept} > {line}" if kept else line
+def _titles(head: Head) -> list[str]:
+    """The lines above the table that head each of its chunks. The others are kept once, as notes."""
+    kept: list[str] = []
+    for row in head.titles:
+        if row.lone_text and sum(map(len, kept)) + len(row.lone_text) <= MAX_TITLE_CHARACTERS:
+            kept.append(row.lone_text)
     return kept
 
 
@@ -82,14 +82,14 @@ def _as_line(row: Row) -> str:
 
 
 def _records(head: Head, stream: _Lookahead) -> Iterator[Record]:
-    title = _title(head)
-    yield from (_note(row) for row in head.titles if _as_line(row) not in title)
+    titles = _titles(head)
+    yield from (_note(row) for row in head.titles if _as_line(row) not in titles)
     is_empty = True
     for record in _sectioned(head, _body(head, stream)):
         is_empty = False
         yield record
     if is_empty:
-        yield from map(_note, [*(row for row in head.titles if _as_line(row) in title), *head.headers])
+        yield from map(_note, [*(row for row in head.titles if _as_line(row) in titles), *head.headers])
 
 
 def _note(row: Row) -> Record:

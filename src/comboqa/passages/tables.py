@@ -29,7 +29,7 @@ _NUMBERED = re.compile(r"(.*?\b(?:line|row|record|item))s? (\d+)(?:-(\d+))?")
 def table_passages(grid: Grid, source: str, layout: Layout = "rows") -> Iterator[Passage]:
     """Stream a grid as chunks of about 100 words: cells joined by commas, a row a line, the header on top."""
     for number, table in enumerate(tables_in(laid_out(grid.rows))):
-        title = " > ".join(dict.fromkeys(filter(None, (*grid.headings, grid.caption, table.title))))
+        title = " > ".join(dict.fromkeys(filter(None, (*grid.headings, grid.caption, *table.titles))))
         name = table.location
         if grid.name:
             name = f"{grid.name}, {table.location}" if number else grid.name

@@ -27,17 +27,20 @@ class _Candidate:
     """How much worse its cells match the question's words than those of its table's best row."""
 
 
-def focus_rows(question: str, passages: Sequence[Passage], scorer: PairScorer) -> list[Passage]:
+def focus_rows(
+    question: str, passages: Sequence[Passage], scorer: PairScorer, limit: int = MAX_SCORED_ROWS
+) -> list[Passage]:
     """The rows of these chunks that may answer the question, best first, each as a passage for the reader.
 
     A row's score is the cross-encoder's log-odds, less its shortfall. The model judges well whether a table
     is on the subject, but hardly tells its rows apart ("Airbus A320" from "Airbus A321"); shared words do.
+    Pass all chunks of a table in one call, so that its rows are compared with each other.
     """
     tables: dict[tuple[str, str], list[tuple[Passage, Part]]] = defaultdict(list)
     for chunk in passages:
         tables[chunk.source, chunk.table] += [(chunk, part) for part in chunk.parts]
     candidates = [each for rows in tables.values() if rows for each in _candidates(question, rows)]
-    shortfalls = {_as_passage(question, each): each.shortfall for each in _shortlist(question, candidates)}
+    shortfalls = {_as_passage(question, each): each.shortfall for each in _by_promise(question, candidates)[:limit]}
     scored = [
         replace(row, score=row.score - shortfalls[replace(row, score=0.0)])
         for row in rerank(question, list(shortfalls), scorer)
@@ -77,8 +80,8 @@ def _weight(shared: Iterable[str], rarity: dict[str, float]) -> float:
     return math.fsum(rarity[term] for term in shared)
 
 
-def _shortlist(question: str, candidates: Sequence[_Candidate]) -> list[_Candidate]:
-    """The rows worth the cross-encoder's time. Ties go to the chunk that search ranked higher."""
+def _by_promise(question: str, candidates: Sequence[_Candidate]) -> list[_Candidate]:
+    """The rows most worth the cross-encoder's time first. Ties go to the chunk that search ranked higher."""
     asked = set(terms(question))
     overlaps = [asked.intersection(terms(each.chunk.title) + terms(each.part.text)) for each in candidates]
     rarity = _rarity(overlaps)
@@ -89,7 +92,7 @@ def _shortlist(question: str, candidates: Sequence[_Candidate]) -> list[_Candida
     for at in order:
         leaders.setdefault((candidates[at].chunk.source, candidates[at].chunk.table), at)
     chosen = dict.fromkeys([*list(leaders.values())[:_TABLES_WITH_A_SEAT], *order])
-    return [candidates[at] for at in list(chosen)[:MAX_SCORED_ROWS]]
+    return [candidates[at] for at in chosen]
 
 
 def _as_passage(question: str, candidate: _Candidate) -> Passage:
@@ -111,8 +114,11 @@ def _without_rivals(question: str, fields: Fields) -> Fields:
     is_quoted = [bool(terms(text)) and asked.issuperset(terms(text)) for _, text in fields]
     wanted = [at for at in range(len(fields)) if named[at] and not is_quoted[at]]
 
+    def are_alike(one: set[str], other: set[str]) -> bool:
+        return 2 * len(one & other) >= max(len(one), len(other))
+
     def is_rival(at: int) -> bool:
-        is_outdone = any(named[at] < named[other] and families[at] & families[other] for other in wanted)
+        is_outdone = any(named[at] < named[other] and are_alike(families[at], families[other]) for other in wanted)
         return is_outdone and not is_quoted[at] and value_of(fields[at][1]) != "text"
 
     return [field for at, field in enumerate(fields) if not is_rival(at)]

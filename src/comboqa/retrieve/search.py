@@ -12,7 +12,7 @@ from comboqa.retrieve.hybrid import HybridRetriever
 from comboqa.retrieve.quota import interleave
 from comboqa.retrieve.remembering import RememberingEmbedder, RememberingScorer
 from comboqa.retrieve.rerank import rerank
-from comboqa.retrieve.rows import focus_rows
+from comboqa.retrieve.rows import MAX_SCORED_ROWS, focus_rows
 
 _TITLES_PER_TEXT = 3
 """The cross-encoder is shown one text under at most this many titles."""
@@ -44,23 +44,32 @@ class Search:
         kinds = self._store.kinds(scope)
         others: list[Passage] = []
         if other_kinds := tuple(sorted(kinds - {"fact"})):
-            pool = self._pool(query, pool_size(k), replace(scope, kinds=other_kinds), expansion)
-            others = _best(self._judge(query, pool), k)
+            others = self._others(query, k, replace(scope, kinds=other_kinds), expansion)
         if "fact" not in kinds:
             return others
         facts = self._facts.search(query, k, replace(scope, kinds=("fact",)), expansion)
         return interleave(others, facts, k, self._quota)
 
-    def _pool(self, query: str, size: int, scope: Scope, expansion: str) -> list[Passage]:
-        plain = self._candidates(query, size, scope, "")
-        if not expansion.strip():
-            return plain
-        known = set(plain)
-        added = [each for each in self._candidates(query, size, scope, expansion) if each not in known]
-        return plain + added[: size // 2]
+    def _others(self, query: str, k: int, scope: Scope, expansion: str) -> list[Passage]:
+        size, rows = pool_size(k), max(MAX_SCORED_ROWS, k + k // 2)
+        plain, copies = self._candidates(query, size, scope, "")
+        judged = self._judge(query, plain, rows)
+        if expansion.strip():
+            expanded, _ = self._candidates(query, size, scope, expansion)
+            known = {*plain, *copies}
+            added = [each for each in expanded if each not in known][: size // 2]
+            judged += self._judge(query, added, rows // 2)
+        if len(judged) < k:
+            judged += self._judge(query, copies[: k - len(judged)], k - len(judged))
+        return _best(judged, k)
 
-    def _candidates(self, query: str, size: int, scope: Scope, expansion: str) -> list[Passage]:
-        """Rankings no longer than the pool, so a name that only keywords can find is sure of its place."""
+    def _candidates(
+        self, query: str, size: int, scope: Scope, expansion: str
+    ) -> tuple[list[Passage], list[Passage]]:
+        """The pool, and the copies kept out of it.
+
+        Neither ranking is longer than the pool, so a name that only keywords can find is sure of its place.
+        """
         depth = size
         while True:
             rankings = self._first_stage.rankings(query, depth, scope, expansion)
@@ -70,13 +79,14 @@ class Search:
                 break
             depth = min(depth * 4, _DEEPEST)
         fused = reciprocal_rank_fusion(new[:size] for new, _ in split)
-        new, copies = split_copies([*fused, *(copy for _, rest in split for copy in rest)], _TITLES_PER_TEXT)
-        return list(dict.fromkeys(map(unscored, new + copies)))[:size]
+        ranked = dict.fromkeys(map(unscored, [*fused, *(copy for _, rest in split for copy in rest)]))
+        new, copies = split_copies(ranked, _TITLES_PER_TEXT)
+        return new[:size], copies
 
-    def _judge(self, query: str, pool: Sequence[Passage]) -> list[Passage]:
-        tables = [passage for passage in pool if _has_rows(passage)]
+    def _judge(self, query: str, pool: Sequence[Passage], rows: int) -> list[Passage]:
         judged = rerank(query, [passage for passage in pool if not _has_rows(passage)], self._scorer)
-        return judged + focus_rows(query, tables, self._scorer) if tables else judged
+        tables = [passage for passage in pool if _has_rows(passage)]
+        return judged + (focus_rows(query, tables, self._scorer, rows) if tables else [])
 
 
 def _has_rows(passage: Passage) -> bool:

@@ -107,7 +107,11 @@ def _encoding(path: Path) -> str:
     match = from_bytes(
         sample, cp_isolation=_ENCODINGS, threshold=_MAX_MESS, preemptive_behaviour=False
     ).best()
-    if match is None or "\0" in str(match):
+    if match is not None and "\0" in str(match):
+        raise UnreadableFileError(
+            "it holds NUL bytes, as binary data and UTF-16 without a byte order mark do; save it as UTF-8 text"
+        )
+    if match is None:
         raise UnreadableFileError(
             "it is not text in UTF-8, UTF-16 or Windows-1252; if it is text, save it as UTF-8"
         )

@@ -69,7 +69,7 @@ class _Narrator:
         for edge in self._graph.edges[node]:
             is_name = isinstance(edge.target, Value) and edge.target.text == name
             if is_name and vocabulary.name_rank(edge.predicate) is not None:
-                if _is_code(node, name):
+                if _is_code(node, name) and node not in self._graph.predicates:
                     yield name, [_Clause("identifier", local_name(node), edge.position)]
                 continue
             for sentence in self._follow(edge, node, depth=0):
@@ -104,9 +104,7 @@ class _Narrator:
                 [_Clause(predicate, edge.target if is_page else self._graph.name(edge.target), edge.position)]
             ]
         name = self._graph.name(subject)
-        led = (
-            _lead(predicate, each, name, edge.position) for each in self._tell(edge.target, subject, depth)
-        )
+        led = (_lead(predicate, each, name) for each in self._tell(edge.target, subject, depth))
         return [sentence for sentence in led if sentence]
 
     def _tell(self, node: str, subject: str, depth: int) -> list[_Sentence]:
@@ -177,7 +175,7 @@ def _value_first(clauses: _Sentence) -> _Sentence:
     return sorted(clauses, key=lambda clause: (clause.predicate != "", clause.predicate == "type"))
 
 
-def _lead(predicate: str, sentence: _Sentence, subject: str, position: int) -> _Sentence:
+def _lead(predicate: str, sentence: _Sentence, subject: str) -> _Sentence:
     """Put the predicate that leads to a node before its clauses, and drop those that only repeat."""
     kept = [
         clause
@@ -190,9 +188,7 @@ def _lead(predicate: str, sentence: _Sentence, subject: str, position: int) -> _
     main = next((clause for clause in kept if clause.predicate == predicate), kept[0])
     said = {word.removesuffix("s") for word in predicate.split()}
     news = [word for word in main.predicate.split() if word.removesuffix("s") not in said]
-    led = _Clause(
-        " ".join([*predicate.split(), *news]), main.value, main.position if len(kept) == 1 else position
-    )
+    led = main._replace(predicate=" ".join([*predicate.split(), *news]))
     return [led, *(clause for clause in kept if clause is not main)]
 
 
@@ -202,7 +198,7 @@ def _is_structural(type_name: str, predicate: str) -> bool:
 
 
 def _is_code(node: str, label: str) -> bool:
-    """Whether people may know the thing by its identifier too, as with a part or staff number."""
+    """Whether people may know the thing by its identifier too, as with a staff number or an acronym."""
     code = local_name(node)
-    numbers = re.findall(r"\d+", code)
-    return not is_opaque(node) and any(number not in label for number in numbers)
+    telling = re.findall(r"\d+|^[A-Z]{2,}$", code)
+    return not is_opaque(node) and any(part not in label for part in telling)

@@ -20,7 +20,11 @@ AMOUNT_WORDS = ("amount", "price")
 UNIT_WORDS = ("unit", "unit text", "unit code", "currency", "price currency")
 GIVEN_NAME_WORDS = ("given name", "first name")
 FAMILY_NAME_WORDS = ("family name", "last name", "surname")
-_NAME_WORDS = ("pref label", "label", "name", "full name", "display name", "fn", "legal name", "headline")
+# A `label` of one's own comes last, since it may as well be a record label.
+_NAME_WORDS = ("name", "full name", "display name", "fn", "legal name", "label")
+_LABELS = ("http://www.w3.org/2004/02/skos/core#prefLabel", RDFS + "label", "skos:prefLabel")
+# By IRI alone: elsewhere a title is as often "Dr" or "Head of Sales".
+_TITLES = re.compile(r"http://purl\.org/dc/.*/title|https?://schema\.org/headline")
 
 _REWORDED = {
     "alt label": "also known as",
@@ -48,10 +52,15 @@ def phrase(predicate: str) -> str:
 @lru_cache(maxsize=4096)
 def name_rank(predicate: str) -> int | None:
     """How good a name the predicate gives its subject, 0 being the best. None if it gives none."""
-    if predicate.startswith("http://purl.org/dc/") and local_name(predicate) == "title":
-        # Only Dublin Core's: elsewhere a title is as often "Dr" or "Head of Sales".
-        return len(_NAME_WORDS)
-    return _NAME_WORDS.index(phrase(predicate)) if phrase(predicate) in _NAME_WORDS else None
+    if predicate in _LABELS:
+        return _LABELS.index(predicate)
+    if _TITLES.fullmatch(predicate):
+        return len(_LABELS) + len(_NAME_WORDS)
+    # Freebase has one name, and many predicates that merely end in `name` or `label`.
+    is_other_freebase = "." in local_name(predicate) and local_name(predicate) != "type.object.name"
+    if is_other_freebase or phrase(predicate) not in _NAME_WORDS:
+        return None
+    return len(_LABELS) + _NAME_WORDS.index(phrase(predicate))
 
 
 @lru_cache(maxsize=4096)

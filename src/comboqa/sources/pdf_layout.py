@@ -37,8 +37,9 @@ class Line:
     @property
     def box(self) -> Box:
         first, last = self.words[0].box, self.words[-1].box
-        middle = self.words[len(self.words) // 2].box
-        return Box(min(first.left, last.left), middle.top, max(first.right, last.right), middle.bottom)
+        # The longest word is not a superscript.
+        longest = max(self.words, key=lambda word: len(word.text)).box
+        return Box(min(first.left, last.left), longest.top, max(first.right, last.right), longest.bottom)
 
 
 @dataclass(frozen=True, slots=True)

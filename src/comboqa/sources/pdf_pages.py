@@ -90,7 +90,8 @@ def _lines(text_page: pdfium.PdfTextPage, to_screen: _ToScreen, number: int) -> 
                     starts.append(start)
         if words:
             is_bold = _is_bold(handle, starts[0]) and _is_bold(handle, starts[-1])
-            yield Line(tuple(words), _font_size(handle, starts[len(starts) // 2]), is_bold, number)
+            _, longest = max(zip(words, starts, strict=True), key=lambda pair: len(pair[0].text))
+            yield Line(tuple(words), _font_size(handle, longest), is_bold, number)
 
 
 def _rejoined(fragments: Iterable[Line]) -> list[Line]:
@@ -134,7 +135,8 @@ def _without_note_marks(line: Line) -> Line:
         is_small = word.text.isdigit() and word.box.bottom - word.box.top < _SMALL_TYPE * height
         is_raised = word.box.bottom < box.bottom - height / 5
         is_numerator = any(after.text[0] in "/⁄" for after in line.words[index + 1 : index + 2])
-        if word.text[0] == "⁄" or (is_small and not is_raised and word.box.left - box.right < height / 8):
+        is_subscript = is_small and not is_raised and word.box.left - box.right < height / 8
+        if word.text[0] == "⁄" or is_subscript or (text.endswith("/") and word.text.isdigit() and len(text) > 1):
             words[-1] = Word(text + word.text.replace("⁄", "/"), box._replace(right=word.box.right))
         elif not (is_small and is_raised) or is_numerator:
             words.append(word)

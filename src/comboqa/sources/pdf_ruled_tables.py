@@ -21,7 +21,7 @@ Unwrap = Callable[[Sequence[str]], str]
 _MAX_RULES = 400
 """More separate lines than this on a page are a plan or a chart."""
 _MIN_FILLED_SHARE = 0.3
-_LEADER_DOTS = re.compile(r" ?\.{4,}")
+_LEADER_DOTS = re.compile(r" ?\.{4,}| \.{2,3}$")
 _FIGURE = re.compile(r"[\W\d]*\d\W*")
 
 

@@ -13,7 +13,6 @@ from comboqa.sources.blocks import Block, Place, Prose
 from comboqa.sources.outline import LIST_MARKER, Outline, as_item, joined, tidy, wrap_gap
 
 _RULE = re.compile(r"([-=~^*_#])\1{2,}")
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _RECORD_START = re.compile(r"\[|\d+[-/:.]\d|[A-Z][a-z]{2} +\d+ \d\d:|[A-Z]{4,8}\b|[^\W\d][\w -]{0,24}: ")
 """How a line of a log or a form begins: a time, a level or a label."""
 _NARROWEST_WRAP = 40
@@ -53,7 +52,7 @@ def _paragraphs(path: Path) -> Iterator[list[_Line]]:
         for raw in iter(partial(stream.readline, _HELD_CHARACTERS), ""):
             if "\0" in raw:
                 raise UnreadableFileError(f"line {number} holds binary data, not text; remove it")
-            if text := tidy(_COLOUR_CODE.sub("", raw)):
+            if text := tidy(raw):
                 lines.append(_Line(number, text, raw[0] in " \t"))
                 held += len(text)
             if lines and (not text or held >= _HELD_CHARACTERS):

@@ -54,6 +54,7 @@ class TripleGraph:
             edges[:] = _distinct_in_one_language(edges)
             if label := _label(node, edges):
                 self.labels[node] = label
+        self.predicates = {edge.predicate for edges in self.edges.values() for edge in edges}
         self.mentions = Counter(
             edge.target for edges in self.edges.values() for edge in edges if edge.target in self.edges
         )
@@ -126,9 +127,11 @@ def _distinct_in_one_language(edges: list[Edge]) -> list[Edge]:
 
 
 def _label(node: str, edges: list[Edge]) -> str:
-    if " " in node and not node.startswith("_:"):
+    if (" " in node and not node.startswith("_:")) or (node.isalpha() and not node.islower()):
         return ""  # Tab-separated triples often use the name itself as the identifier.
     values = [(edge.predicate, edge.target) for edge in edges if isinstance(edge.target, Value)]
+    if node.startswith("_:") and any(vocabulary.phrase(key) in vocabulary.VALUE_WORDS for key, _ in values):
+        return ""  # A named value, such as a voltage, means nothing apart from the thing that has it.
     names = [
         (bool(value.language) and not is_english(value.language), rank, order, value.text)
         for order, (predicate, value) in enumerate(values)

@@ -82,4 +82,6 @@ def _node(cell: str) -> str:
 def _target(cell: str, predicate: str) -> str | Value:
     if tagged := _TAGGED.fullmatch(cell):
         return Value(value_words(tagged[1].replace('\\"', '"'), _node(tagged[3] or "")), tagged[2] or "")
-    return Value(_node(cell)) if vocabulary.name_rank(predicate) is not None else _node(cell)
+    # Among plain names, a web address or a file name is a value to be shown as it is.
+    is_address = "://" not in predicate and re.fullmatch(r"https?://\S+|[^\s<]+_\S+\.[a-z]{2,4}", cell)
+    return Value(_node(cell)) if is_address or vocabulary.name_rank(predicate) is not None else _node(cell)

@@ -191,4 +191,4 @@ def _time(value: Json) -> str:
     if precision <= _YEAR:
         return f"{'about ' * (precision < _YEAR)}{years}{era}"
     date = date_words(f"{year}-{month}-{day if precision > _MONTH else '00'}")
-    return date + " (Julian calendar)" * value.get("calendarmodel", "").endswith(_JULIAN)
+    return f"{date} (Julian calendar)" if value.get("calendarmodel", "").endswith(_JULIAN) else date
