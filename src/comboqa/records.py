@@ -138,6 +138,8 @@ class Citation:
     quote: str
     fields: tuple[tuple[str, str], ...] = ()
     """The quoted row or fact, as in `Part`, for drawing it."""
+    hop: int = 0
+    """In an answer that took two steps, 1 for the bridge and 2 for where it leads."""
 
     def to_json(self) -> dict[str, Any]:
         place = {"source": shown_path(self.source), "location": self.location}
