@@ -23,3 +23,16 @@ def qa(tmp_path_factory):
     opened = ComboQA(tmp_path_factory.mktemp("examples") / "index")
     opened.index(EXAMPLES)
     return opened
+
+
+@pytest.fixture
+def sharing_models(qa):
+    """Opens another index without loading the models again."""
+
+    def open_index(index):
+        other = ComboQA(index)
+        for stage in ("embedder", "reranker", "reader", "extractor"):
+            setattr(other.stages, stage, getattr(qa.stages, stage))
+        return other
+
+    return open_index

@@ -20,8 +20,6 @@ _ANSWER_TOKENS = 32
 class FidReader:
     def __init__(self, network: EncoderDecoder, tokenizer: Tokenizer, template: Template) -> None:
         self.network, self.tokenizer, self.template = network, tokenizer, template
-        # A document that contains "</s>" means those four characters.
-        self.tokenizer.encode_special_tokens = True
 
     @classmethod
     def load(cls, name: str) -> Self:
@@ -47,10 +45,11 @@ class FidReader:
             *((half, template.passage_tokens) for half in halves),
             (template.closing.format(question=question), _QUESTION_TOKENS),
         ]
-        tokens = []
+        tokens, (end,) = [], self.tokenizer.encode("").ids
         for text, budget in pieces:
             tokens += self.tokenizer.encode(text.strip(), add_special_tokens=False).ids[:budget]
-        return [*tokens, *self.tokenizer.encode("").ids]
+        # A document that contains "</s>" does not end there.
+        return [*(token for token in tokens if token != end), end]
 
 
 class FidSession:
