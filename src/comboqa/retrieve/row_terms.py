@@ -14,9 +14,10 @@ _FUNCTION_WORDS = frozenset(
     re.findall(
         r"\w+",
         "a an and are as at be by did do does for from had has have how in is it its many much of on or "
-        "s that the their there this to was were what when where which who with",
+        "per s that the their there this to was were what when where which who with",
     )
 )
+_QUARTER_END = re.compile(r"\b(?:quarter|(?:three|3) months)\b.*?\b(mar|jun|sep|dec)", re.IGNORECASE)
 _ORDINALS = ("first", "second", "third", "fourth")
 # Tables abbreviate what questions spell out, and the other way round.
 _SPELLED_OUT = {
@@ -53,6 +54,18 @@ def shared_terms(question: str, text: str) -> tuple[set[str], float]:
         shared.update(words)
         covered.add(abbreviation)
     return shared, len(covered) / len(set(said)) if shared else 0.0
+
+
+def with_quarters(labels: Sequence[str]) -> list[str]:
+    """Headers, with the number of each quarter that is named by its end: "Three months ended June 30".
+
+    A fiscal year may start in any month, so only quarters that run from March to December are numbered.
+    """
+    ends = {at: found[1].lower() for at, label in enumerate(labels) if (found := _QUARTER_END.search(label))}
+    if list(ends.values()) != ["mar", "jun", "sep", "dec"]:
+        return list(labels)
+    ordinals = dict(zip(ends, _ORDINALS, strict=True))
+    return [f"{label} ({ordinals[at]} quarter)" if at in ends else label for at, label in enumerate(labels)]
 
 
 def _spelled_out(text: str, words: Sequence[str]) -> Iterator[tuple[str, Sequence[str]]]:

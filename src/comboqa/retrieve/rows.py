@@ -10,7 +10,7 @@ from comboqa.passages.table_cells import value_of
 from comboqa.passages.table_wording import Fields, row_text
 from comboqa.records import Part, Passage
 from comboqa.retrieve.rerank import rerank
-from comboqa.retrieve.row_terms import shared_terms, terms
+from comboqa.retrieve.row_terms import shared_terms, terms, with_quarters
 
 MAX_SCORED_ROWS = 12
 _TABLES_WITH_A_SEAT = 4
@@ -40,7 +40,9 @@ def focus_rows(
     for chunk in passages:
         tables[chunk.source, chunk.table] += [(chunk, part) for part in chunk.parts]
     candidates = [each for rows in tables.values() if rows for each in _candidates(question, rows)]
-    shortfalls = {_as_passage(question, each): each.shortfall for each in _by_promise(question, candidates)[:limit]}
+    shortfalls = {
+        _as_passage(question, each): each.shortfall for each in _by_promise(question, candidates)[:limit]
+    }
     scored = [
         replace(row, score=row.score - shortfalls[replace(row, score=0.0)])
         for row in rerank(question, list(shortfalls), scorer)
@@ -97,7 +99,8 @@ def _by_promise(question: str, candidates: Sequence[_Candidate]) -> list[_Candid
 
 def _as_passage(question: str, candidate: _Candidate) -> Passage:
     part = candidate.part
-    fields = _without_rivals(question, part.fields)
+    labels = with_quarters([label for label, _ in part.fields])
+    fields = _without_rivals(question, list(zip(labels, (text for _, text in part.fields), strict=True)))
     text = part.text if len(fields) == len(part.fields) else row_text(fields)
     return replace(candidate.chunk, text=text, location=part.location, parts=(part,), score=0.0)
 
@@ -118,7 +121,9 @@ def _without_rivals(question: str, fields: Fields) -> Fields:
         return 2 * len(one & other) >= max(len(one), len(other))
 
     def is_rival(at: int) -> bool:
-        is_outdone = any(named[at] < named[other] and are_alike(families[at], families[other]) for other in wanted)
+        is_outdone = any(
+            named[at] < named[other] and are_alike(families[at], families[other]) for other in wanted
+        )
         return is_outdone and not is_quoted[at] and value_of(fields[at][1]) != "text"
 
     return [field for at, field in enumerate(fields) if not is_rival(at)]
