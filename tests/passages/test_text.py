@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from comboqa.passages.text import MAX_WORDS, prose_passages, sentence_spans, word_count
+from comboqa.passages.sentences import sentence_spans
+from comboqa.passages.text import MAX_WORDS, prose_passages, word_count
 from comboqa.sources.blocks import Place, Prose
 
 
@@ -79,6 +80,15 @@ def test_a_lead_in_never_ends_a_passage():
     text = "Some words fill this. " * 24 + "Bring these:"
     found = passages(prose(text), prose("- " + "hat " * 60, 2, is_list=True))
     assert [passage.text.count("Bring these:\n- hat") for passage in found] == [0, 1]
+
+
+def test_an_unmarked_heading_goes_with_the_text_below_it():
+    text = "Some words fill this. " * 24
+    found = passages(prose(text), prose("Elastic Stop Nut", 2), prose(text, 3))
+    assert [(each.text[:16], each.location) for each in found] == [
+        ("Some words fill ", "line 1"),
+        ("Elastic Stop Nut", "lines 2-3"),
+    ]
 
 
 TOKENS = st.sampled_from(

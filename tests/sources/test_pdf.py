@@ -202,6 +202,30 @@ def test_a_scanned_file_is_refused_and_a_scanned_page_is_reported(tmp_path, capl
     assert "from page 2" in caplog.text
 
 
+def test_a_scan_with_a_stamp_on_each_page_is_still_a_scan(tmp_path):
+    pages = [IMAGE + text(f"Case 20-114, filed 3 May, page {number} of 3", y=770) for number in (1, 2, 3)]
+    with pytest.raises(UnreadableFileError, match=r"scanned.*OCR"):
+        list(passages_of(write_pdf(tmp_path / "a.pdf", pages)))
+
+
+def test_a_stamp_up_the_side_of_each_page_goes(tmp_path):
+    stamp = "BT /Plain 6 Tf 0 1 -1 0 20 300 Tm (Printed for a reader at desk four) Tj ET\n"
+    path = write_pdf(tmp_path / "a.pdf", [text(f"Gate {gate} is open.") + stamp for gate in "ABC"])
+    assert [passage.text for passage in passages_of(path)] == [f"Gate {gate} is open." for gate in "ABC"]
+
+
+def test_an_accent_drawn_on_its_own_joins_its_letter(tmp_path):
+    page = "BT /Plain 10 Tf 72 600 Td [(The caf) -110 (´) 443 (e is Anna´s.)] TJ ET"
+    (passage,) = passages_of(write_pdf(tmp_path / "a.pdf", [page]))
+    assert passage.text == "The café is Anna´s."
+
+
+def test_a_label_in_smaller_type_does_not_break_its_paragraph(tmp_path):
+    page = "BT /Plain 7 Tf 72 650 Td (SUMMARY: ) Tj /Plain 10 Tf (The agency wants to put a new rule) Tj ET\n"
+    (passage,) = passages_of(write_pdf(tmp_path / "a.pdf", [page + text("in place of the old.", y=638)]))
+    assert passage.text == "SUMMARY: The agency wants to put a new rule in place of the old."
+
+
 def test_a_locked_file_is_refused(tmp_path):
     key = "<" + "ab" * 32 + ">"
     lock = f"/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O {key} /U {key} >>"

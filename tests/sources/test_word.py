@@ -54,6 +54,15 @@ def test_tracked_insertions_stay_and_deletions_go(document, passages):
     assert [passage.text for passage in passages()] == ["The fee is 55 euros a month."]
 
 
+def test_a_sentence_that_a_paragraph_mark_breaks_is_whole(document, passages):
+    opening = "A background check should be conducted only with the written"
+    for text in (opening, "consent of the applicant.", "Contact", "ada@example.org"):
+        document.add_paragraph(text)
+    (passage,) = passages()
+    assert passage.text == f"{opening} consent of the applicant.\nContact\nada@example.org"
+    assert passage.location == "paragraphs 1-4"
+
+
 def test_a_deleted_row_goes(document, passages):
     table = add_table(document, [["Site", "Staff"], ["Lyon", "140"], ["Porto", "85"]])
     table.rows[1]._tr.get_or_add_trPr().append(parse_xml(f"<w:del {NAMESPACES}/>"))

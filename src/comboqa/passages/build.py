@@ -10,8 +10,9 @@ from typing import cast
 
 from comboqa.errors import UnreadableFileError
 from comboqa.passages.facts import fact_passage
+from comboqa.passages.sentences import sentence_spans
 from comboqa.passages.tables import Layout, table_passages
-from comboqa.passages.text import prose_passages, sentence_spans, word_count
+from comboqa.passages.text import prose_passages, word_count
 from comboqa.records import Passage
 from comboqa.sources import files, formats
 from comboqa.sources.blocks import Block, Entry, Prose, Title

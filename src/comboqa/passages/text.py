@@ -10,13 +10,13 @@ from comboqa.passages.sentences import sentence_spans
 from comboqa.records import Kind, Passage
 from comboqa.sources.blocks import Place, Prose
 
-__all__ = ["prose_passages", "sentence_spans", "word_count"]
-
 TARGET_WORDS = 100
 MAX_WORDS = 130
 _SHORT_WORDS = 40
 """A passage shorter than this takes in what follows, even across the edge of a list."""
 _LEAD_IN_WORDS = 30
+_LABEL_WORDS = 12
+_STOPS = '.!?。！？"”’'
 
 _IDEOGRAPHS = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer
@@ -136,14 +136,26 @@ def _groups(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
     words = 0
     for piece in pieces:
         if group and _should_close(words, group[-1], piece):
-            yield group
-            group = []
+            edge = len(group) - _ends_with_label_of(group, piece)
+            yield group[:edge]
+            group = group[edge:]
+            words = sum(word_count(label.lead_in) + label.words for label in group)
         if not group:
             words = word_count(piece.lead_in)
         group.append(piece)
         words += piece.words
     if group:
         yield group
+
+
+def _ends_with_label_of(group: list[_Piece], piece: _Piece) -> bool:
+    """A short line between two sentences is a heading that was not marked as one. It goes with the second."""
+    if len(group) < 2:
+        return False
+    before, last = group[-2:]
+    stands_alone = "\n" in last.gap and "\n" in piece.gap
+    is_label = last.words <= _LABEL_WORDS and last.text[-1] not in _STOPS and before.text[-1] in _STOPS
+    return stands_alone and is_label and word_count(last.lead_in) + last.words + piece.words <= MAX_WORDS
 
 
 def _should_close(words: int, last: _Piece, piece: _Piece) -> bool:

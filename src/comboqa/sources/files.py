@@ -109,7 +109,7 @@ def _encoding(path: Path) -> str:
     ).best()
     if match is not None and "\0" in str(match):
         raise UnreadableFileError(
-            "it holds NUL bytes, as binary data and UTF-16 without a byte order mark do; save it as UTF-8 text"
+            "it holds NUL bytes, as binary data and UTF-16 without a byte order mark do; save it as UTF-8"
         )
     if match is None:
         raise UnreadableFileError(

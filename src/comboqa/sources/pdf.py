@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from comboqa.errors import UnreadableFileError
+from comboqa.records import shown_path
 from comboqa.sources.blocks import Block, Place, Title
 from comboqa.sources.grid import Grid, GridRow
 from comboqa.sources.outline import LIST_MARKER, Outline, as_item, joined
@@ -16,16 +17,19 @@ from comboqa.sources.pdf_ruled_tables import with_ruled_tables
 from comboqa.sources.pdf_text import Typography, running_lines
 
 _logger = logging.getLogger(__name__)
+_NO_TEXT = "it has no text, so it is scanned or blank; run OCR on it first"
 _CONTINUED = re.compile(r"(?:^|[(–—-] ?)(?:continued|cont'd|cont\.)(?: on next page)?\)?$", re.IGNORECASE)
 
 
 def read(path: Path) -> Iterator[Block]:
     title, pages = read_pages(path)
-    _check_for_scans(path, pages)
+    if not any(page.lines for page in pages):
+        raise UnreadableFileError(_NO_TEXT)
     typography = Typography([line for page in pages for line in page.lines])
     contents = [list(with_aligned_tables(with_ruled_tables(page, typography.unwrap))) for page in pages]
     outside_tables = [[item for item in items if isinstance(item, Line)] for items in contents]
     running = running_lines(zip(pages, outside_tables, strict=True), typography)
+    _check_for_scans(path, pages, running)
     # The title property often holds a file name or a template's title, so it counts only if it is printed.
     if title and title.casefold() in " ".join(line.text for line in pages[0].lines).casefold():
         yield Title(title)
@@ -33,12 +37,14 @@ def read(path: Path) -> Iterator[Block]:
     yield from _blocks(body, typography)
 
 
-def _check_for_scans(path: Path, pages: list[Page]) -> None:
-    if not any(page.lines for page in pages):
-        raise UnreadableFileError("it has no text, so it is scanned or blank; run OCR on it first")
-    if scanned := [page.number for page in pages if page.is_scanned]:
-        message = "%s: left out %d scanned page(s), from page %d; run OCR on the file to include them"
-        _logger.warning(message, path, len(scanned), scanned[0])
+def _check_for_scans(path: Path, pages: list[Page], running: set[Line]) -> None:
+    """A scan often has a header or a page number stamped on it, which does not make it text."""
+    textless = [page for page in pages if all(line in running for line in page.lines)]
+    if len(textless) == len(pages):
+        raise UnreadableFileError(_NO_TEXT)
+    if scanned := [page.number for page in textless if page.is_pictured]:
+        message = "%s: left out %d page(s) of pictures, from page %d; run OCR on the file to include them"
+        _logger.warning(message, shown_path(str(path)), len(scanned), scanned[0])
 
 
 def _blocks(items: Iterable[Line | Table], typography: Typography) -> Iterator[Block]:

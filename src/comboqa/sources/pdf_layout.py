@@ -1,5 +1,6 @@
 """What stands on a PDF page, and where."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +17,15 @@ class Box(NamedTuple):
     top: float
     right: float
     bottom: float
+
+
+ToScreen = Callable[[float, float], tuple[float, float]]
+"""From a PDF's own coordinates to those of a `Box`."""
+
+
+def around(*points: tuple[float, float]) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return Box(min(xs), min(ys), max(xs), max(ys))
 
 
 class Word(NamedTuple):
@@ -45,11 +55,13 @@ class Line:
 @dataclass(frozen=True, slots=True)
 class Page:
     number: int
+    width: float
     height: float
     lines: list[Line]
     rules: list[Box]
     """The straight horizontal and vertical strokes."""
-    is_scanned: bool
+    is_pictured: bool
+    """It has much picture and little text, as a scanned page has."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,13 +7,13 @@ from itertools import pairwise
 from statistics import median
 
 from comboqa.sources.outline import LIST_MARKER, wrap_gap
-from comboqa.sources.pdf_layout import Line, Page
+from comboqa.sources.pdf_layout import Line, Page, around
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _PAGE_NUMBER = re.compile(r"\W*(page )?(\d{1,4}|[ivx]{1,5})( ?(of|/) ?\d{1,4})?\W*", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'’”)]*$")
 _MARGIN = 0.12
-"""The share of a page's height, at its top and at its foot, where running text may stand."""
+"""The share of a page, at each of its edges, where running text may stand."""
 _HEADING_SIZE = 1.15
 _HEADING_WORDS = 16
 _LABEL_WORDS = 5
@@ -116,7 +116,7 @@ def running_lines(pages: Iterable[tuple[Page, list[Line]]], typography: Typograp
     full_pages = set()
     for page, lines in pages:
         in_margins = list(_in_margins(page, lines))
-        if len(in_margins) < len(page.lines):
+        if page.is_pictured or len(in_margins) < len(page.lines):
             full_pages.add(page.number)
         for line in in_margins:
             if _PAGE_NUMBER.fullmatch(line.text) and not re.fullmatch(r"(19|20)\d\d", line.text):
@@ -133,13 +133,25 @@ def running_lines(pages: Iterable[tuple[Page, list[Line]]], typography: Typograp
 
 
 def _in_margins(page: Page, lines: list[Line]) -> Iterator[Line]:
-    """The lines at the top and the foot that a gap sets apart from the body."""
-    ordered = sorted(lines, key=lambda line: line.box.bottom)
+    """The lines that run up a side, and those at the top and the foot that a gap sets apart from the body."""
+    ordered = []
+    for line in sorted(lines, key=lambda line: line.box.bottom):
+        if _runs_up_a_side(page, line):
+            yield line
+        else:
+            ordered.append(line)
     top = [line for line in ordered if line.box.top < _MARGIN * page.height]
     foot = [line for line in ordered if line.box.bottom > (1 - _MARGIN) * page.height]
     for margin, inwards in ((top, ordered), (foot[::-1], ordered[::-1])):
         gaps = [abs(_pitch(*pair)) > 1.5 for pair in pairwise(inwards[: len(margin) + 1])] + [True]
         yield from margin[: max((at + 1 for at in range(len(margin)) if gaps[at]), default=0)]
+
+
+def _runs_up_a_side(page: Page, line: Line) -> bool:
+    first, last = line.words[0].box, line.words[-1].box
+    left, top, right, bottom = around(first[:2], first[2:], last[:2], last[2:])
+    is_at_side = right < _MARGIN * page.width or left > (1 - _MARGIN) * page.width
+    return is_at_side and bottom - top > 2 * (right - left) and len(line.text) > 2
 
 
 def _forms(line: Line, *, may_count_pages: bool) -> Iterator[str]:

@@ -4,8 +4,9 @@ python-docx opens the package. Its paragraph and cell objects leave out insertio
 controls, so the text is taken from the XML.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -16,7 +17,7 @@ from docx.oxml import parse_xml
 from comboqa.sources import files
 from comboqa.sources.blocks import Block, Place, Prose, Title
 from comboqa.sources.grid import Cell, Grid, GridRow
-from comboqa.sources.outline import LIST_MARKER, Outline, as_item, one_line, raised, tidy
+from comboqa.sources.outline import LIST_MARKER, Outline, as_item, joined, one_line, raised, tidy
 from comboqa.sources.word_styles import Styles, W, is_on, setting
 
 _MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
@@ -29,6 +30,7 @@ _NOTE_KINDS = ("footnote", "endnote")
 _UNREAD_RUN_STYLES = {W + "vanish", W + "strike", W + "dstrike"}
 _HEADING_WORDS = 30
 """A longer paragraph is text, even in a heading's style."""
+_FULL_LINE_CHARACTERS = 50
 _MAX_COLUMNS = 63  # Word's own limit
 
 
@@ -36,7 +38,27 @@ def read(path: Path) -> Iterator[Block]:
     files.check_archive(path)
     with path.open("rb") as stream:
         document = docx.Document(stream)
-    yield from sorted(_Reader(document).blocks(), key=lambda block: not isinstance(block, Title))
+    yield from sorted(_rejoined(_Reader(document).blocks()), key=lambda block: not isinstance(block, Title))
+
+
+def _rejoined(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Text that was pasted or converted from a PDF has paragraph marks in the middle of its sentences."""
+    held: list[Prose] = []
+    for block in chain(blocks, [None]):
+        if held and isinstance(block, Prose) and _runs_on(held[-1], block):
+            held.append(replace(block, text=f" {block.text}"))
+            continue
+        if held:
+            runs = ((each.place.first, each.text) for each in held)
+            yield joined(runs, "paragraph", held[0].headings, is_list=held[0].is_list)
+        held = [block] if isinstance(block, Prose) else []
+        if block and not held:
+            yield block
+
+
+def _runs_on(above: Prose, below: Prose) -> bool:
+    is_open = len(above.text) >= _FULL_LINE_CHARACTERS and (above.text[-1].isalnum() or above.text[-1] == ",")
+    return is_open and below.text[0].islower() and not below.is_list and below.headings == above.headings
 
 
 def _part(document: Document, name: str) -> Element | None:
