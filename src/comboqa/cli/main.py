@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from comboqa.cli import asking, indexing
+from comboqa.cli import asking, indexing, serving
 from comboqa.cli.terminal import WarningHandler, complain
 from comboqa.errors import ComboQAError, UsageError
 
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 for command in (asking.ask, indexing.index, asking.search, indexing.status, indexing.remove):
     app.command()(command)
+app.command()(serving.serve)
+app.command()(serving.mcp)
 
 
 def _show_version(wanted: bool) -> None:
