@@ -49,6 +49,8 @@ class Passage:
     """Shared by the chunks of one table: the table's place in its file."""
     score: float = 0.0
     """Relevance, as judged by the last stage that ranked it."""
+    hops: tuple["Passage", ...] = ()
+    """For a chain, the two passages whose texts it joins."""
 
     def to_json(self) -> dict[str, Any]:
         place = {"source": shown_path(self.source), "location": self.location}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from textwrap import shorten
 
-from rich import box
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Table
@@ -20,7 +19,7 @@ _BASES = {
     "model": "from the model alone: not in your sources",
 }
 _RELATION_STYLES = {"compatible": "green", "conflicting": "red", "non-evidential": "dim"}
-_GLIMPSE = 160
+_GLIMPSE = 140
 
 
 def show_answer(out: Console, answer: Answer) -> None:
@@ -31,7 +30,8 @@ def show_answer(out: Console, answer: Answer) -> None:
     else:
         out.print("Your sources disagree." if disputed else "Not in your sources.", style="bold yellow")
     for citation in answer.citations:
-        _quote(out, Text(_place(citation), "cyan"), _marked(citation.quote, answer.best_guess, "bold green"))
+        heading = Text.assemble(f"Step {citation.hop}: " if citation.hop else "", (_place(citation), "cyan"))
+        _quote(out, heading, _marked(citation.quote, answer.best_guess, "bold green"))
     for conflict in answer.conflicts if answer.citations else ():
         who = "The model" if conflict.origin == "model" else _place(conflict)
         heading = Text.assemble(("Conflict: ", "bold red"), f"{who} says {printable(conflict.claim)}")
@@ -58,20 +58,30 @@ def show_passages(out: Console, query: str, passages: Sequence[Passage]) -> None
 
 
 def _show_explanation(out: Console, explanation: Explanation) -> None:
-    table = Table("Generated", "Retrieved", "Evidence", "Consistency", "Pair", box=box.SIMPLE_HEAD)
+    """The passages of both sides, numbered, then the pairs by those numbers."""
+    passages = Table.grid(padding=(0, 2))
+    for number, text in enumerate(explanation.generated, 1):
+        passages.add_row(Text(f"G{number}", "bold"), Text(_glimpse(text)))
+    for number, passage in enumerate(explanation.retrieved, 1):
+        places = " → ".join(map(_place, passage.hops or [passage]))
+        passages.add_row(Text(f"R{number}", "bold"), Text.assemble((places, "cyan"), " ", _glimpse(passage.text)))
+    _quote(out, Text("Generated (G) and retrieved (R) passages", "bold"), passages)
+
+    pairs = Table("Pair", "Evidentiality", "Consistency", "", box=None, pad_edge=False, header_style="dim")
     for pair in explanation.pairs:
-        passage = explanation.retrieved[pair.retrieved]
         consistency = explanation.consistency[pair.generated][pair.retrieved]
-        table.add_row(
-            Text(_glimpse(explanation.generated[pair.generated])),
-            Text.assemble((_place(passage), "cyan"), "\n", _glimpse(passage.text)),
+        pairs.add_row(
+            f"G{pair.generated + 1} + R{pair.retrieved + 1}",
             f"{explanation.evidentiality[pair.retrieved]:.2f}",
             "" if pair.relation == "non-evidential" else f"{consistency:.2f}",
             Text(pair.relation, _RELATION_STYLES[pair.relation]),
         )
-    out.print(table if explanation.pairs else "\nNo pairs: nothing was generated, or nothing retrieved.")
+    none = Text("None: nothing was generated, or nothing retrieved.")
+    _quote(out, Text("Pairs, most compatible first", "bold"), pairs if explanation.pairs else none)
+
     likeliest = list(explanation.candidates.items())[:5]
-    out.print(printable("Candidates: " + "; ".join(f"{text} {chance:.0%}" for text, chance in likeliest)))
+    candidates = "; ".join(f"{text} ({chance:.0%})" for text, chance in likeliest)
+    _quote(out, Text("Candidates", "bold"), Text(printable(candidates or "None.")))
 
 
 def _quote(out: Console, heading: RenderableType, body: RenderableType) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from comboqa.cli import asking, indexing, serving
+from comboqa.cli import asking, indexing, serving, training
 from comboqa.cli.terminal import WarningHandler, complain
 from comboqa.errors import ComboQAError, UsageError
 
@@ -18,6 +18,7 @@ for command in (asking.ask, indexing.index, asking.search, indexing.status, inde
     app.command()(command)
 app.command()(serving.serve)
 app.command()(serving.mcp)
+app.add_typer(training.app, name="train")
 
 
 def _show_version(wanted: bool) -> None:
