@@ -12,11 +12,11 @@ from comboqa.generate.generator import Generator
 from comboqa.generate.load import load_model
 from comboqa.generate.sampling import PromptedGenerator
 from comboqa.index.store import Store
+from comboqa.merge.discriminators import Discriminator, TrainedScorer, check_scorer_folder
 from comboqa.merge.prompted import PromptedScorer
 from comboqa.merge.scorer import Scorer
 from comboqa.models import load
 from comboqa.models.kinds import DEFAULT_EXTRACTOR, DEFAULT_READER, DEFAULT_RERANKER
-from comboqa.options import check_choice
 from comboqa.read.fid import FidReader
 from comboqa.read.prompted import PromptedReader
 from comboqa.read.reader import Reader
@@ -70,7 +70,6 @@ class Lazy(Generic[Stage]):
 
 class Stages:
     def __init__(self, index: str, setup: Setup) -> None:
-        check_choice("scorer", setup.scorer or "agreement", ("agreement", _LLM))
         self.setup = setup
         self.store = Lazy(lambda: Store(index, setup.embedder))
         self.embedder = Lazy(lambda: load.load_embedder(self.store().embedder))
@@ -78,7 +77,7 @@ class Stages:
         self.retriever = Lazy(self._retriever)
         self.llm = load_model(setup.llm, setup.llm_url)
         self.generator: Generator = PromptedGenerator(self.llm)
-        self.scorer: Scorer | None = PromptedScorer(self.llm) if setup.scorer == _LLM else None
+        self.scorer = self._scorer()
         self.reader = Lazy(self._reader)
         self.extractor = Lazy(lambda: load.load_extractor(DEFAULT_EXTRACTOR))
         self.verdict = Lazy(self._verdict)
@@ -95,6 +94,20 @@ class Stages:
 
         search = Search(self.store(), self.embedder(), self.reranker(), self.setup.fact_quota)
         return FreshRetriever(search, self.store(), self.embedder)
+
+    def _scorer(self) -> Scorer | None:
+        """None is agreement, which needs each question's own readings."""
+        name = self.setup.judges()["scorer"]
+        if name == "agreement":
+            return None
+        if name == _LLM:
+            return PromptedScorer(self.llm)
+        folder = Path(name)
+        check_scorer_folder(folder)
+        return TrainedScorer(
+            Lazy(lambda: Discriminator.load(folder / "evidentiality", "evidentiality")),
+            Lazy(lambda: Discriminator.load(folder / "consistency", "consistency")),
+        )
 
     def _reader(self) -> Reader:
         name = self.setup.judges()["reader"]

@@ -1,6 +1,7 @@
 """The small files of a model folder: its tokenizer and its descriptions."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -19,3 +20,18 @@ def open_tokenizer(folder: Path) -> Tokenizer:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
+
+
+def embedding_prefixes(folder: Path, name: str) -> tuple[str, str]:
+    """What an embedder expects before a query, and before a passage."""
+    prompts = description(folder, "config_sentence_transformers.json").get("prompts") or {}
+    # E5 models need their prefixes, but their folders do not record them.
+    if not any(prompts.values()) and re.search(r"\be5-", Path(name).name.lower()):
+        return "query: ", "passage: "
+    return prompts.get("query") or "", prompts.get("passage") or prompts.get("document") or ""
+
+
+def pools_first_token(folder: Path) -> bool:
+    """Whether an embedder's vector is its first token's. Otherwise it is the mean of all."""
+    pooling = description(folder, "1_Pooling/config.json")
+    return bool(pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls")

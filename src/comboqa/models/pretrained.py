@@ -18,8 +18,8 @@ _JOBS: dict[Task, tuple[str, str]] = {
 }
 
 
-def load_pretrained(folder: Path, task: Task) -> Any:
-    """The model in float32, ready for inference."""
+def load_pretrained(folder: Path, task: Task, *, to_train: bool = False, dropout: float | None = None) -> Any:
+    """The model in float32, ready for inference. A classifier `to_train` is given a head if it needs one."""
     loader, expected = _JOBS[task]
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -28,10 +28,15 @@ def load_pretrained(folder: Path, task: Task) -> Any:
     mismatch = ComboQAError(f"it is a {found}, but this job needs {expected}. Give another model.")
     if (config.model_type in ("t5", "mt5")) != (task == "seq2seq"):
         raise mismatch
+    if dropout is not None:
+        config.update({name: dropout for name in config.to_dict() if "dropout" in name})
+    new_head = to_train and task == "classification"
+    if new_head and config.num_labels > 2:
+        config.num_labels = 2
     model, report = getattr(transformers, loader).from_pretrained(
-        folder, dtype=torch.float32, output_loading_info=True
+        folder, config=config, dtype=torch.float32, ignore_mismatched_sizes=new_head, output_loading_info=True
     )
     # transformers fills a missing head with random weights, which would give nonsense without an error.
-    if any(not key.startswith("pooler.") for key in report["missing_keys"]):
+    if not new_head and any(not key.startswith("pooler.") for key in report["missing_keys"]):
         raise mismatch
     return model.eval()

@@ -10,6 +10,9 @@ from transformers.modeling_outputs import BaseModelOutput
 from comboqa.models.kinds import Floats, Tokens, View, Written
 from comboqa.models.torch_encoder import padded
 
+# Each view has its own keys and values, 200 kB a token in T5-large, and mining asks for a hundred views.
+_STATES_AT_ONCE = 32_000
+
 
 class TorchT5:
     def __init__(self, model: Any, device: str) -> None:
@@ -34,6 +37,12 @@ class TorchDecoder:
         self._model, self._device, self._states = model, device, states
 
     def generate(self, views: Sequence[View], max_tokens: int, avoid: int | None = None) -> list[Written]:
+        longest = max(sum(len(self._states[unit]) for unit in view) for view in views)
+        size = max(_STATES_AT_ONCE // longest, 1)
+        batches = (views[start : start + size] for start in range(0, len(views), size))
+        return [written for batch in batches for written in self._generate(batch, max_tokens, avoid)]
+
+    def _generate(self, views: Sequence[View], max_tokens: int, avoid: int | None) -> list[Written]:
         with torch.inference_mode():
             output = self._model.generate(
                 **self._fused(views),

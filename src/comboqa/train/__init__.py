@@ -1,0 +1,1 @@
+"""Silver labels, and training for the discriminators, the reader and the retriever."""
