@@ -1,0 +1,51 @@
+"""The way in: whether a question is for the calculator at all."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from comboqa.generate.model import LanguageModel
+from comboqa.index.store import Store
+from comboqa.read.exact.cues import operations_in
+from comboqa.read.exact.stated import fits_several_rows
+from comboqa.records import Answer, Passage, Scope
+
+if TYPE_CHECKING:
+    from comboqa.read.exact.shelf import Shelf
+
+
+class TableCalculator:
+    """Answers what takes a whole table: counts, totals, extremes, lists and comparisons.
+
+    `llm` is asked for a plan only where the grammar finds none. It is sent headers and some cells.
+    """
+
+    def __init__(self, store: Store, llm: LanguageModel | None = None) -> None:
+        self._store, self._llm = store, llm
+
+    def answer(self, question: str, retrieved: Sequence[Passage], scope: Scope) -> Answer | None:
+        """None leaves the question to the reader. An empty answer says why the table cannot give one."""
+        today, operations = date.today(), operations_in(question)
+        if not (operations or fits_several_rows(question, retrieved, today)):
+            return None
+        kinds = self._store.kinds(scope)
+        if "table" not in kinds:
+            return None
+        # Arrow's kernels take a moment to import, which other questions are spared.
+        from comboqa.read.exact.attempt import attempt
+        from comboqa.read.exact.choice import choose
+        from comboqa.read.exact.reply import reply
+
+        places = [(passage.source, passage.table) for passage in retrieved if passage.kind == "table"]
+        places += self._shelf.places(question, scope) if operations else []
+        tables = self._shelf.tables(list(dict.fromkeys(places)))
+        attempts = [attempt(question, table, today) for table in tables]
+        chosen = choose(question, attempts, retrieved, has_prose=kinds != {"table"})
+        return reply(question, chosen) if chosen else None
+
+    @cached_property
+    def _shelf(self) -> "Shelf":
+        from comboqa.read.exact.shelf import Shelf
+
+        return Shelf(self._store)

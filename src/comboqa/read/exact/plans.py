@@ -1,0 +1,273 @@
+"""The typed plans that a question can become. Each runs on Arrow's kernels, and says itself in words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from comboqa.read.exact.conditions import (
+    Condition,
+    DeclinedError,
+    in_words,
+    require_comparable,
+    rows_meeting,
+)
+from comboqa.read.exact.dates import MONTH, YEAR, date_text
+from comboqa.read.exact.measures import Measure, checked_values
+from comboqa.read.exact.numbers import quotient_text
+from comboqa.read.exact.table import Column, Table
+
+MAX_LISTED = 5_000
+
+Where = tuple[Condition, ...]
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    rows: pa.Array
+    """The positions of the rows that the answer rests on."""
+    working: str = ""
+    """The figures on the way to it."""
+
+
+class Plan(Protocol):
+    @property
+    def kind(self) -> str:
+        """Plans of one kind share a measured precision."""
+        ...
+
+    def run(self, table: Table) -> Result: ...
+
+    def __str__(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A column as it is to be shown or grouped: dates may be cut to their year, quarter or month."""
+
+    column: Column
+    grain: str = ""
+
+    def __str__(self) -> str:
+        return f"the {self.grain} of {self.column.name}" if self.grain else self.column.name
+
+    def labels(self) -> pa.Array:
+        if not self.grain:
+            return self.column.labels
+        if self.grain != "year":
+            require_comparable(self.column)
+        days = pc.floor(self.column.values).dictionary_encode()
+        return pa.array([self._cut(int(day)) for day in days.dictionary.to_pylist()]).take(days.indices)
+
+    def of(self, rows: pa.Array) -> str:
+        return _listed(self.labels().take(rows).drop_null().unique().to_pylist())
+
+    def _cut(self, day: int) -> str:
+        year, month = divmod(day // MONTH, MONTH)
+        if self.grain == "quarter":
+            return f"Q{(month + 2) // 3} {year or ''}".strip()
+        return date_text(year * YEAR + month * MONTH * (self.grain == "month"))
+
+
+@dataclass(frozen=True)
+class Figure:
+    measure: Measure
+    where: Where
+
+    @property
+    def kind(self) -> str:
+        return {"min": "extreme", "max": "extreme", "median": "mean"}.get(
+            self.measure.function, self.measure.function
+        )
+
+    def __str__(self) -> str:
+        return f"{self.measure}{in_words(self.where)}"
+
+    def run(self, table: Table) -> Result:
+        rows, column = rows_meeting(table, self.where), self.measure.column
+        value = self.measure.of(table, rows)
+        if not column or self.measure.is_count:
+            return Result(self.measure.text(value), rows)
+        values = column.values.take(rows)
+        working = [f"in {column.unit}"] if column.is_number and column.unit not in ("", "%") else []
+        working += [f"{values.null_count:,} without a figure left out"] if values.null_count else []
+        return Result(self.measure.text(value), rows, ", ".join(working))
+
+
+@dataclass(frozen=True)
+class Listing:
+    shown: Shown
+    where: Where
+    kind = "list"
+
+    def __str__(self) -> str:
+        return f"every value of {self.shown}{in_words(self.where)}"
+
+    def run(self, table: Table) -> Result:
+        rows = rows_meeting(table, self.where)
+        return Result(self.shown.of(rows), rows)
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """The rows from the `start`-th to the `stop`-th highest or lowest figure, with all that tie."""
+
+    shown: Shown
+    by: Column
+    is_high: bool
+    where: Where
+    start: int = 0
+    stop: int = 1
+    kind = "extreme"
+
+    def __str__(self) -> str:
+        ends = ("earliest", "latest") if self.by.is_date else ("lowest", "highest")
+        place = f"the {_places(self.start, self.stop)}{ends[self.is_high]} {self.by.name}"
+        subject = "" if self.shown == Shown(self.by) else f"{self.shown} of the row with "
+        return f"{subject}{place}{in_words(self.where)}"
+
+    def run(self, table: Table) -> Result:
+        rows = rows_meeting(table, self.where)
+        values = checked_values(table, self.by, rows)
+        order = pc.array_sort_indices(values, "descending" if self.is_high else "ascending")
+        ranked = values.take(order).drop_null()
+        chosen = rows.take(order).filter(pc.is_in(values.take(order), ranked[self.start : self.stop]))
+        text = self.shown.of(chosen)
+        if self.shown.column is self.by and self.by.is_measure and not self.by.unit[:1].isalpha():
+            figures = ranked[self.start : self.stop].to_pylist()
+            text = _listed(map(Measure("max", self.by).text, figures))
+        return Result(text, chosen, f"{len(rows):,} rows compared")
+
+
+@dataclass(frozen=True)
+class Position:
+    """The rows from the `start`-th to the `stop`-th among those that meet the conditions, from either end."""
+
+    shown: Shown
+    from_end: bool
+    where: Where
+    start: int = 0
+    stop: int = 1
+    kind: str = "position"
+
+    def __str__(self) -> str:
+        end = "bottom" if self.from_end else "top"
+        places = _places(self.start, self.stop) or "1st "
+        return f"{self.shown} of the {places}row{'s' * (self.stop - self.start > 1)} from the {end}{in_words(self.where)}"
+
+    def run(self, table: Table) -> Result:
+        rows = rows_meeting(table, self.where)
+        chosen = (rows[::-1] if self.from_end else rows)[self.start : self.stop]
+        return Result(self.shown.of(chosen), chosen)
+
+
+@dataclass(frozen=True)
+class Grouped:
+    """The groups with the highest or lowest figure; or, with `is_high` None, every group's figure."""
+
+    group: Shown
+    measure: Measure
+    is_high: bool | None
+    where: Where
+    start: int = 0
+    stop: int = 1
+    kind = "group"
+
+    def __str__(self) -> str:
+        each = f"{self.measure} for each value of {self.group}{in_words(self.where)}"
+        if self.is_high is None:
+            return each
+        return f"the {_places(self.start, self.stop)}{'highest' if self.is_high else 'lowest'} of {each}"
+
+    def run(self, table: Table) -> Result:
+        rows, labels = rows_meeting(table, self.where), self.group.labels()
+        figures = self.measure.by_group(table, rows, labels)
+        if self.is_high is None:
+            return Result(_listed(self._with_figures(figures, figures)), rows)
+        ranked = sorted(figures, key=figures.__getitem__, reverse=self.is_high)
+        wanted = {figures[name] for name in ranked[self.start : self.stop]}
+        chosen = [name for name in ranked if figures[name] in wanted]
+        if len(chosen) == len(ranked) > self.stop:
+            raise DeclinedError(f"{self.measure} is the same for every value of {self.group}")
+        return Result(_listed(chosen), rows, ", ".join(self._with_figures(ranked[: self.stop + 2], figures)))
+
+    def _with_figures(self, names: Iterable[str], figures: dict[str, float]) -> list[str]:
+        return [f"{name}: {self.measure.text(figures[name])}" for name in names]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Two figures set against each other."""
+
+    first: Figure
+    second: Figure
+    outcomes: tuple[str, str, str] | None
+    """The answer if the first is higher, equal or lower; None asks for the difference."""
+
+    @property
+    def kind(self) -> Literal["comparison", "difference"]:
+        return "comparison" if self.outcomes else "difference"
+
+    def __str__(self) -> str:
+        if self.outcomes:
+            return f"{self.first}, compared with {self.second}"
+        return f"the difference between {self.first} and {self.second}"
+
+    def run(self, table: Table) -> Result:
+        sides: Sequence[Figure] = (self.first, self.second)
+        rows = [rows_meeting(table, side.where) for side in sides]
+        one, other = (side.measure.of(table, each) for side, each in zip(sides, rows, strict=True))
+        covered = pa.concat_arrays(rows).unique().sort()
+        measure, column = self.first.measure, self.first.measure.column
+        is_dated = bool(column and column.is_date and not measure.is_count)
+        if column and not measure.is_count:
+            checked_values(table, column, covered)
+        working = " against ".join(date_text(each) if is_dated else measure.text(each) for each in (one, other))
+        if self.outcomes:
+            text = self.outcomes[0 if one > other else 1 if one == other else 2]
+        elif is_dated:
+            text = "" if one % YEAR or other % YEAR else str(int(abs(one - other)) // YEAR)
+        else:
+            text = measure.text(abs(one - other))
+        if not text:
+            raise DeclinedError(f"the comparison gives {working}, which does not settle it")
+        return Result(text, covered, working)
+
+
+@dataclass(frozen=True)
+class Share:
+    part: Figure
+    whole: Figure
+    kind = "difference"
+
+    def __str__(self) -> str:
+        return f"{self.part}, as a share of {self.whole}"
+
+    def run(self, table: Table) -> Result:
+        rows, all_rows = rows_meeting(table, self.part.where), rows_meeting(table, self.whole.where)
+        measure = self.part.measure
+        part, whole = measure.of(table, rows), measure.of(table, all_rows)
+        if not whole:
+            raise DeclinedError(f"{self.whole} is zero")
+        working = f"{measure.text(part)} of {measure.text(whole)}"
+        return Result(f"{quotient_text(100 * part / whole)}%", rows, working)
+
+
+def _listed(texts: Iterable[str]) -> str:
+    found = list(texts)
+    if not found:
+        raise DeclinedError("no row meets the conditions")
+    if len(found) > MAX_LISTED:
+        raise DeclinedError(
+            f"the list has {len(found):,} entries, and the limit is {MAX_LISTED:,}. Add a condition"
+        )
+    return ", ".join(found)
+
+
+def _places(start: int, stop: int) -> str:
+    if stop - start > 1:
+        return f"{stop} "
+    return f"{stop}{'nd' if stop == 2 else 'rd' if stop == 3 else 'th'} " if start else ""

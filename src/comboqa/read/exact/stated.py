@@ -1,0 +1,71 @@
+"""What the retrieved passages tell about a question before any table is read whole."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from comboqa.passages.sentences import sentence_spans
+from comboqa.read.exact import vocabulary as known
+from comboqa.read.exact.cues import CUES, DEGREES, NUMBER_WORDS, operations_in
+from comboqa.read.exact.dates import read_period
+from comboqa.read.exact.words import keys, root
+from comboqa.records import Passage
+
+_SHARE_OF_TERMS, _SHARE_IF_RELEVANT = 0.6, 0.3
+_RELEVANT = 3.0
+"""The cross-encoder's log-odds from which a passage may say the same in other words."""
+_WORDS_TO_NOUN = 4
+_CUE_WORDS = frozenset(word for phrase in (*CUES, *DEGREES) for word in phrase.split())
+
+
+def is_stated(question: str, retrieved: Sequence[Passage]) -> bool:
+    """Whether a sentence, or a row that is itself a total or a maximum, says what the question asks."""
+    operations = operations_in(question)
+    asked = [word for word in keys(question) if word not in known.FILLERS and word not in _CUE_WORDS]
+    terms = [{root(each) for each in known.synonyms(word) | {word}} for word in asked]
+    cues = {word for word in keys(question) if word in DEGREES or CUES.get(word, ("",))[0] == "function"}
+    for passage in retrieved:
+        needed = len(terms) * (_SHARE_IF_RELEVANT if passage.score >= _RELEVANT else _SHARE_OF_TERMS)
+        for before, words in _statements(passage):
+            said = {root(word) for word in (*before, *words)}
+            is_row = passage.kind == "table" and any(len(part.fields) > 1 for part in passage.parts)
+            if is_row and (not cues or not cues <= set(words)):
+                continue
+            if 0 < sum(bool(term & said) for term in terms) >= needed and _answers(words, operations, terms):
+                return True
+    return False
+
+
+def fits_several_rows(question: str, retrieved: Sequence[Passage], today: date) -> bool:
+    """Whether a question without a cue, such as "Who works in Sales?", seems to be about many rows."""
+    words = keys(question)
+    asked = f" {' '.join(words)} "
+    rows = [(passage, part) for passage in retrieved if passage.kind == "table" for part in passage.parts]
+    quoted = Counter(
+        (passage.source, passage.table, cells)
+        for passage, part in rows
+        if (cells := tuple(field for field in part.fields if f" {' '.join(keys(field[1]))} " in asked))
+    )
+    is_dated = bool(rows) and retrieved[0].kind == "table" and any(read_period(word, today) for word in words)
+    most = max((len(cells) for *_, cells in quoted), default=0)
+    return is_dated or any(count > 1 and len(cells) == most for (*_, cells), count in quoted.items())
+
+
+def _statements(passage: Passage) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
+    """The words of each sentence, after those of its context: the title and the sentence before."""
+    title = previous = keys(passage.title)
+    for start, end in sentence_spans(passage.text):
+        words = keys(passage.text[start:end])
+        yield title + previous, words
+        previous = words
+
+
+def _answers(words: Sequence[str], operations: set[str], terms: Sequence[set[str]]) -> bool:
+    figures = [at for at, word in enumerate(words) if word in NUMBER_WORDS or re.match(r"\d", word)]
+    if "most" in operations:
+        return "most" in operations_in(" ".join(words)) or not {"top", "record", "lead"}.isdisjoint(words)
+    if "count" in operations and not {"number", "count", "headcount", "total"} & set(words):
+        following = (words[at + 1 : at + 1 + _WORDS_TO_NOUN] for at in figures)
+        return any(root(word) in terms[0] for near in following if "%" not in near for word in near)
+    return bool(figures) or not operations & {"count", "much", "function", "share", "difference"}
