@@ -10,6 +10,7 @@ MAX_HEADER_ROWS = 5
 MAX_LABEL_WORDS = 15
 """A lone cell that is longer is a note, not the name of a column or a section."""
 
+_UNIT_SIGNS = frozenset("$€£¥%‰°")
 _VALUE_HEADERS = frozenset({"value", "values", "detail", "details"})
 
 
@@ -27,6 +28,8 @@ class Head:
     """What each column holds."""
     is_key_value: bool = False
     """An infobox or a form: each row is a name and its value."""
+    has_sections: bool = False
+    """The rows open with a lone cell that names those below it."""
 
     @property
     def indent(self) -> int:
@@ -54,7 +57,8 @@ def find_head(rows: Sequence[Row]) -> Head:
         return Head(start + _is_value_header(block[0]), titles, values=values, is_key_value=True)
     headers = _headers(block)
     end = next(at + 1 for at, row in enumerate(rows) if row is headers[-1]) if headers else start
-    return Head(end, titles, headers, _labels(headers), _values(block[len(headers) :]))
+    labels, body = _labels(headers), block[len(headers) :]
+    return Head(end, titles, headers, labels, _values(body), has_sections=_has_sections(labels, rows[end:]))
 
 
 def continues(head: Head, row: Row) -> bool:
@@ -80,6 +84,15 @@ def starts_table(head: Head, rows: Sequence[Row]) -> bool:
         return True
     # With nothing but text above and below, only a title and another width tell two tables apart.
     return bool(found.titles) and found.width != head.width
+
+
+def _has_sections(labels: Sequence[str], rows: Sequence[Row]) -> bool:
+    """Under a header such as "Name", a single lone cell is more likely a row of which little is known."""
+    body = [row for row in rows if any(row.texts)]
+    if not body or not body[0].lone_text:
+        return False
+    is_named = any(labels[: body[0].filled[0] + 1])
+    return not is_named or any(row.lone_text for row in body[1:])
 
 
 def _head_of_one_column(rows: Sequence[Row]) -> Head:
@@ -228,7 +241,8 @@ def _votes(row: Row, values: Sequence[Value]) -> tuple[int, int]:
     """How many of the row's cells look like the name of a column of figures, and how many like a figure."""
     as_header = as_data = 0
     for text, expected in zip(row.texts, values, strict=False):
-        if expected in ("blank", "text") or (found := value_of(text)) == "blank":
+        found = "text" if text in _UNIT_SIGNS else value_of(text)
+        if expected in ("blank", "text") or found == "blank":
             continue
         if found in (expected, "number"):
             as_data += 1

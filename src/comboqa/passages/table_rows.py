@@ -97,14 +97,14 @@ def _note(row: Row) -> Record:
 
 
 def _body(head: Head, stream: _Lookahead) -> Iterator[tuple[Row, bool]]:
-    """The table's rows, each with whether it follows an empty one."""
+    """The table's rows, each with whether an empty row sets it apart. In a double-spaced file none does."""
     repeats = [row.texts for row in head.headers] if head.width > 1 else []
-    follows_gap = False
+    follows_gap, is_spaced = False, True
     while row := stream.take():
         if any(row.texts):
             if row.texts not in repeats:
-                yield row, follows_gap
-            follows_gap = False
+                yield row, follows_gap and not is_spaced
+            follows_gap, is_spaced = False, follows_gap
             continue
         follows_gap = True
         following = stream.skip_empty()
@@ -118,17 +118,14 @@ def _sectioned(head: Head, body: Iterable[tuple[Row, bool]]) -> Iterator[Record]
     """Carry each section's label down to its rows, as one more column."""
     section: list[str] = []
     waiting: list[Row] = []
-    opens_with_label = None
     is_wide = sum(value != "blank" for value in head.values) > 1
     indent = head.indent
     labels = head.labels[indent:]
-    for row, follows_gap in body:
+    for row, stands_apart in body:
         lone = row.lone_text if is_wide else ""
-        if opens_with_label is None:
-            opens_with_label = bool(lone)
         if lone and len(lone.split()) > MAX_LABEL_WORDS and row.filled[0] <= indent:
             yield _note(row)
-        elif lone and _is_label(head, row, is_expected=opens_with_label or follows_gap):
+        elif lone and _is_label(head, row, is_expected=head.has_sections or stands_apart):
             waiting.append(row)
             if len(waiting) > 2:
                 yield _note(waiting.pop(0))

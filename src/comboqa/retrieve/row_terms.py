@@ -5,7 +5,11 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from comboqa.sources.number_formats import MONTHS
+
 _TERM = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\d+(?:[.,]\d+)+|[^\W_\u0e00-\u0eff\u3040-\u9fff]+|%")
+_DATE = re.compile(r"\b(?:(\d{4})[-/.](\d\d?)[-/.](\d\d?)|(\d\d?)[-/.](\d\d?)[-/.](\d{4}))(?!\d)")
+_DAY = re.compile(r"\b(?:0(?=[1-9]\b)|(\d\d?)(?:st|nd|rd|th)\b)")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _ABBREVIATION = re.compile(r"\b([A-Z]{3,6})s?\b")
 _FOOTNOTE_MARK = re.compile(r"(?<=.)[(\[]\w[)\]]")
@@ -26,6 +30,8 @@ _SPELLED_OUT = {
     "percentage": "percent",
     "avg": "average",
     "qty": "quantity",
+    "sept": "september",
+    **{month[:3].lower(): month.lower() for month in MONTHS},
     **{f"q{number}": f"{ordinal} quarter" for number, ordinal in enumerate(_ORDINALS, start=1)},
     **dict(zip(("1st", "2nd", "3rd", "4th"), _ORDINALS, strict=True)),
 }
@@ -34,9 +40,34 @@ _SPELLED_OUT = {
 @lru_cache(maxsize=4096)
 def terms(text: str) -> tuple[str, ...]:
     """The text's content words in order, without case, accents or English endings."""
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()
-    words = (word for found in _TERM.findall(plain) for word in _SPELLED_OUT.get(found, found).split())
-    return tuple(_ENDING.sub("", word.replace(",", "")) for word in words if word not in _FUNCTION_WORDS)
+    plain = _DATE.sub(_date_in_words, _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    found = _TERM.findall(plain)
+    is_shouted = text.isupper() and len(found) > 1
+    kept = [
+        word.casefold()
+        for at, word in enumerate(found)
+        # "IT" is a department, and "block A" a place.
+        if word.casefold() not in _FUNCTION_WORDS
+        or (word.isupper() and not is_shouted and (len(word) > 1 or at > 0 or len(found) == 1))
+    ]
+    words = (word for each in kept for word in _SPELLED_OUT.get(each, _DAY.sub(r"\1", each)).split())
+    return tuple(_ENDING.sub("", word.replace(",", "")) for word in words)
+
+
+def _date_in_words(date: re.Match[str]) -> str:
+    """`2024-03-15` is "2024 March 15". `03/04/2024` may be in either month, so it keeps both readings."""
+    if date[1]:
+        year, readings = date[1], [(int(date[2]), int(date[3]))]
+    else:
+        year, readings = date[6], [(int(date[4]), int(date[5])), (int(date[5]), int(date[4]))]
+    days = [f"{MONTHS[month - 1]} {day}" for month, day in readings if 1 <= month <= len(MONTHS)]
+    return f"{year} {' '.join(days)}" if days else date[0]
+
+
+def family(label: str) -> set[str]:
+    """A header's terms, with numbers and months made alike: "Sales 2017" is of a family with "Sales 2018"."""
+    months = terms(" ".join(MONTHS))
+    return {"#" if term.isdigit() or term in months else term for term in terms(label)}
 
 
 def shared_terms(question: str, text: str) -> tuple[set[str], float]:

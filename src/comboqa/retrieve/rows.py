@@ -10,7 +10,7 @@ from comboqa.passages.table_cells import value_of
 from comboqa.passages.table_wording import Fields, row_text
 from comboqa.records import Part, Passage
 from comboqa.retrieve.rerank import rerank
-from comboqa.retrieve.row_terms import shared_terms, terms, with_quarters
+from comboqa.retrieve.row_terms import family, shared_terms, terms, with_quarters
 
 MAX_SCORED_ROWS = 12
 _TABLES_WITH_A_SEAT = 4
@@ -112,7 +112,7 @@ def _without_rivals(question: str, fields: Fields) -> Fields:
     """
     asked = set(terms(question))
     named = [asked.intersection(terms(label)) for label, _ in fields]
-    families = [{"#" if term.isdigit() else term for term in terms(label)} for label, _ in fields]
+    families = [family(label) for label, _ in fields]
     # A cell that the question quotes is a condition: it is not what is asked for.
     is_quoted = [bool(terms(text)) and asked.issuperset(terms(text)) for _, text in fields]
     wanted = [at for at in range(len(fields)) if named[at] and not is_quoted[at]]

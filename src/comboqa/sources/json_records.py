@@ -32,16 +32,18 @@ def read(path: Path) -> Iterator[Block]:
     is_document = path.name.lower().removesuffix(".gz").endswith(".json")
     if is_document and wikidata.is_wikidata(path):
         yield from wikidata.read(path)
-    elif is_document and not _has_a_value_a_line(path):
+    elif not _has_a_value_a_line(path, is_expected=not is_document):
         yield from _document(path)
     else:
         yield from _lines(path)
 
 
-def _has_a_value_a_line(path: Path) -> bool:
-    """Many programs write JSON Lines under `.json`."""
+def _has_a_value_a_line(path: Path, *, is_expected: bool) -> bool:
+    """Many programs write JSON Lines under `.json`, and some an indented document under `.jsonl`."""
     with files.open_text(path) as stream:
         lines = list(islice(filter(str.strip, _bounded_lines(stream)), 2))
+    if is_expected:
+        return not lines or lines[0].strip() not in ("[", "{")
     if len(lines) < 2:
         return not lines
     try:

@@ -13,7 +13,7 @@ _TOKEN = re.compile(
 _DIGITS = re.compile(r"[#0?,.]*[#0?][#0?,.]*(e[-+]0+)?", re.IGNORECASE)
 # Each computer shows these in its own regional order, so they are written as ISO 8601.
 _REGIONAL = re.compile(r"general|mm-dd-yy|m/d/yy( h:mm)?|\[\$-(f800|x-sysdate)\].*", re.IGNORECASE)
-_MONTHS = (
+MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
@@ -145,7 +145,7 @@ def _date_field(moment: datetime, code: str, *, is_minute: bool, is_twelve_hour:
     if code[0] == "y":
         return str(moment.year)[-2 if len(code) <= 2 else 0 :]
     if code[0] in "md" and len(code) > 2:
-        name = _MONTHS[moment.month - 1] if code[0] == "m" else _DAYS[moment.weekday()]
+        name = MONTHS[moment.month - 1] if code[0] == "m" else _DAYS[moment.weekday()]
         return name if len(code) == 4 else name[:3]
     number = {
         "m": moment.minute if is_minute else moment.month,
