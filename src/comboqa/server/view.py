@@ -95,7 +95,7 @@ def _passage(passage: Passage, marker: Marker) -> Json:
 
 
 def _evidence(cited: Citation, marker: Marker, retrieved: Sequence[Passage]) -> Json:
-    passage, part = _origin(cited.source, cited.quote, retrieved)
+    passage, _ = _origin(cited.source, cited.quote, retrieved)
     shown = _place(cited) | {"title": passage.title, "quote": marker(cited.quote)}
     if cited.kind == "fact" and cited.fields:
         subject, *values = marker.row([value for _, value in cited.fields])
@@ -106,7 +106,8 @@ def _evidence(cited: Citation, marker: Marker, retrieved: Sequence[Passage]) -> 
         return shown | {"shape": "fact", "subject": subject, "edges": edges}
     if cited.fields:
         headers = [marker(header) for header, _ in cited.fields]
-        return shown | {"shape": "row", "headers": headers, "rows": _rows(cited, passage, part, marker)}
+        cells = marker.row([cell for _, cell in cited.fields])
+        return shown | {"shape": "row", "headers": headers, "cells": cells}
     if cited.kind == "table" and not passage.source:
         return shown | {"shape": "computed"}
     before, found, after = passage.text.partition(cited.quote)
@@ -115,26 +116,13 @@ def _evidence(cited: Citation, marker: Marker, retrieved: Sequence[Passage]) -> 
 
 def _origin(source: str, quote: str, retrieved: Sequence[Passage]) -> tuple[Passage, Part | None]:
     """The passage and the row or fact that a quotation was taken from; an empty passage if there is none."""
-    for passage in retrieved:
+    for passage in (hop for found in retrieved for hop in found.hops or [found]):
         if passage.source == source:
             untitled = quote.removeprefix(f"{passage.title}: ")
             part = next((part for part in passage.parts if part.text in (quote, untitled)), None)
             if part or untitled in passage.text:
                 return passage, part
     return Passage(""), None
-
-
-def _rows(cited: Citation, passage: Passage, part: Part | None, marker: Marker) -> list[Json]:
-    """The cited row, among the nearest rows of its passage that have the same columns."""
-    headers = [header for header, _ in cited.fields]
-    alike = [each for each in passage.parts if [header for header, _ in each.fields] == headers]
-    place = alike.index(part) if part in alike else len(alike)
-
-    def others(parts: Sequence[Part]) -> list[Json]:
-        return [{"cells": [[{"text": cell}] for _, cell in each.fields], "cited": False} for each in parts]
-
-    row = {"cells": marker.row([cell for _, cell in cited.fields]), "cited": True}
-    return [*others(alike[:place][-1:]), row, *others(alike[place + 1 : place + 2])]
 
 
 def _conflict(conflict: Conflict, retrieved: Sequence[Passage]) -> Json:

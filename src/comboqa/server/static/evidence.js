@@ -11,15 +11,14 @@ const SHAPES = {
     return el("blockquote", { dir: "auto" }, lead, el("span.quoted", marked(quote)), trail);
   },
 
-  row({ headers, rows }) {
-    const cell = (runs) => el(runs.some((run) => run.mark) ? "td.hit" : "td", { dir: "auto" }, marked(runs));
+  row({ headers, cells }) {
     return el(
       "div.scroller",
       { tabindex: 0, role: "group", "aria-label": "Table row" },
       el(
         "table.rows",
         el("thead", el("tr", headers.map((runs) => el("th", { scope: "col", dir: "auto" }, marked(runs))))),
-        el("tbody", rows.map(({ cells, cited }) => el(cited ? "tr.cited" : "tr", cells.map(cell)))),
+        el("tbody", el("tr", cells.map((runs) => el("td", { dir: "auto" }, marked(runs))))),
       ),
     );
   },
@@ -61,7 +60,7 @@ export function nearPassage(passage) {
 /** In a table wider than the page, the marked cell must be the part that shows. */
 export function revealCells(root) {
   for (const scroller of root.querySelectorAll(".scroller")) {
-    const cell = scroller.querySelector("td:has(mark.answer, mark.rival)") ?? scroller.querySelector(".hit");
+    const cell = scroller.querySelector("td:has(mark.answer, mark.rival)") ?? scroller.querySelector("td:has(mark)");
     const beyond = cell && cell.getBoundingClientRect().right - scroller.getBoundingClientRect().right;
     if (beyond > 0) scroller.scrollLeft = beyond + 24;
   }
