@@ -39,7 +39,7 @@ def test_only_facts_have_keys():
 )
 def test_an_answer_grows_or_shrinks_to_the_entity_it_names(answer, expected):
     fact = passage("Acme", ("head", "Ada Okafor"), ("since", "22 March 1963"), ("unit", "Acme Rail"))
-    assert whole_name(answer, fact) == expected
+    assert whole_name(answer, fact.parts[0].fields) == expected
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -2,6 +2,7 @@
 
 import unicodedata
 from calendar import month_name
+from collections.abc import Iterable, Sequence
 
 import regex
 
@@ -12,6 +13,10 @@ MAX_NAME_WORDS = 10
 
 # Scripts written without spaces give one word a character, so that a name is found inside a question.
 _WORD = r"(?V1)[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\w--[_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+"
+_NUMBERED = regex.compile(r"(.*?)s? (\d+)(?:-(\d+))?")
+_PLACES_SHOWN = 8
+# The subject, which the question gave; and prose, of which a few words may well be the answer.
+_NO_NAMES = ("", "description", "comment", "abstract")
 
 
 def fact_passage(fact: Fact, source: str) -> Passage:
@@ -30,7 +35,7 @@ def entity_keys(passage: Passage) -> list[str]:
     for part in passage.parts:
         for predicate, value in part.fields:
             # A subject is an entity whatever it looks like: "1984" may be a novel.
-            if not predicate or not _is_date_or_number(value):
+            if not predicate or not is_date_or_number(value):
                 keys += name_keys(value)
     return list(dict.fromkeys(keys))
 
@@ -41,25 +46,53 @@ def name_keys(name: str) -> list[str]:
     return list(dict.fromkeys(" ".join(form) for form in forms if 0 < len(form) <= MAX_NAME_WORDS))
 
 
-def whole_name(answer: str, passage: Passage) -> str:
+def whole_name(answer: str, fields: Iterable[tuple[str, str]]) -> str:
     """The entity that an answer read from facts stands for: "Ada Okafor" for "Okafor" or "It is Ada Okafor".
 
     A date or a number is left alone, since "1963" may be all that was asked of "22 March 1963".
     """
-    said = f" {' '.join(words(answer))} "
-    fields = [field for part in passage.parts for field in part.fields] if passage.kind == "fact" else []
-    spaced = [(predicate, value, f" {' '.join(words(value))} ") for predicate, value in fields]
-    if any(said == name for _, _, name in spaced):
+    said = _spaced(answer)
+    spaced = [(predicate, value, _spaced(value)) for predicate, value in fields]
+    if is_date_or_number(answer):
         return answer
+    if exact := [value for _, value, name in spaced if said == name]:
+        return exact[0]
     entities = [
         (value, name)
         for predicate, value, name in spaced
-        if predicate and name_keys(value) and not _is_date_or_number(value)
+        if predicate not in _NO_NAMES and name_keys(value) and not is_date_or_number(value)
     ]
     # An answer that holds several entities is a list, and cutting it to one would lose the rest.
     if len({name for _, name in entities if name in said}) > 1:
         return answer
     return next((value for value, name in entities if said in name or name in said), answer)
+
+
+def joined_locations(locations: Iterable[str]) -> str:
+    """Where several facts of one file stand: "lines 3-5, 9", or "Q42, P69 statements 1-2; Q42, aliases"."""
+    runs: dict[str, list[tuple[int, int]]] = {}
+    for location in locations:
+        if match := _NUMBERED.fullmatch(location):
+            runs.setdefault(match[1], []).append((int(match[2]), int(match[3] or match[2])))
+        else:
+            runs.setdefault(location, [])
+    return _at_most([_numbered(unit, spans) if spans else unit for unit, spans in runs.items()], "; ")
+
+
+def _numbered(unit: str, spans: Iterable[tuple[int, int]]) -> str:
+    merged: list[tuple[int, int]] = []
+    for first, last in sorted(spans):
+        if merged and first <= merged[-1][1] + 1:
+            merged[-1] = merged[-1][0], max(last, merged[-1][1])
+        else:
+            merged.append((first, last))
+    shown = [str(first) if first == last else f"{first}-{last}" for first, last in merged]
+    return f"{unit}{'s' * (merged[0][0] < merged[-1][1])} {_at_most(shown, ', ')}"
+
+
+def _at_most(places: Sequence[str], separator: str) -> str:
+    more = len(places) - _PLACES_SHOWN
+    return separator.join(places[:_PLACES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def words(text: str) -> list[str]:
@@ -68,6 +101,12 @@ def words(text: str) -> list[str]:
     return list(regex.findall(_WORD, plain))
 
 
-def _is_date_or_number(value: str) -> bool:
+def is_date_or_number(value: str) -> bool:
     months = "|".join(month_name[1:])
-    return bool(regex.fullmatch(rf"\P{{L}}*|(\d+ )?({months}) \d.*|[-+]?\d[\d,.]* \p{{Ll}}.*|yes|no", value))
+    return bool(
+        regex.fullmatch(rf"\P{{L}}*|(\d+ )?({months}) \d.*|[-+]?\d[\d,.]* (US )?\p{{Ll}}.*|yes|no", value)
+    )
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(words(text))} "

@@ -18,6 +18,7 @@ from comboqa.retrieve.linking import (
     share_named,
     stems,
     varied,
+    without_superseded,
 )
 from comboqa.retrieve.packing import joined, pack
 from comboqa.retrieve.rerank import rerank
@@ -26,7 +27,7 @@ from comboqa.retrieve.retriever import Retriever
 FIRST_STAGE_HITS = 30
 LINKING_HITS = 5
 """The first-stage hits in which partly named entities are looked for."""
-NEIGHBOURS = 300
+NEIGHBOURS = 1_000
 """Facts fetched for a hop. The store gives those of rare entities first, so only hubs are cut short."""
 HUB_FACTS = 25
 """An entity that more facts than this point at is a hub, and a walk does not go back along them."""
@@ -62,12 +63,14 @@ class FactRetriever:
         named = named_keys(query)
         keys = sorted(named | resembling_keys(query, hits[:LINKING_HITS]))
         facts = _distinct([*hits, *self.store.facts_about(keys, NEIGHBOURS, scope)])
+        facts = without_superseded(query, facts)
         merits = promise(stems(keywords(query)), facts)
+        places = {hit.text: place for place, hit in enumerate(hits)}
         for position, fact in enumerate(facts):
             if named.intersection(_subject_keys(fact)):
                 merits[position] += 0.5
-            if position < len(hits):
-                merits[position] += 5 / (5 + position)
+            if fact.text in places:
+                merits[position] += 5 / (5 + places[fact.text])
         return [facts[position] for position in varied(facts, merits, count)]
 
     def _second_hop(self, query: str, ranked: Sequence[Passage], scope: Scope) -> list[Passage]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from comboqa.passages.facts import entity_keys, joined_locations
 from comboqa.records import Passage
 
 MAX_TOKENS = 100
@@ -13,7 +14,10 @@ MARGIN = 4.0
 
 
 def pack(ranked: Sequence[Passage]) -> list[Passage]:
-    """Each fact, best first, joins the first passage of its file that has room and is not far better."""
+    """Each fact, best first, joins the first passage of its file that has room and is not far better.
+
+    It must also share an entity with that passage, so that a passage is about one thing.
+    """
     groups: list[list[Passage]] = []
     for fact in ranked:
         group = next((group for group in groups if _may_join(fact, group)), None)
@@ -29,7 +33,7 @@ def joined(facts: Sequence[Passage]) -> Passage:
     return replace(
         facts[0],
         text=" ".join(fact.text for fact in facts),
-        location="; ".join(dict.fromkeys(fact.location for fact in facts)),
+        location=joined_locations(fact.location for fact in facts),
         parts=tuple(part for fact in facts for part in fact.parts),
     )
 
@@ -42,5 +46,6 @@ def _may_join(fact: Passage, group: Sequence[Passage]) -> bool:
     return (
         fact.source == group[0].source
         and fact.score >= group[0].score - MARGIN
+        and not set(entity_keys(fact)).isdisjoint(key for each in group for key in entity_keys(each))
         and sum(count_tokens(each.text) for each in (*group, fact)) <= MAX_TOKENS
     )

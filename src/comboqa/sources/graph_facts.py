@@ -66,6 +66,7 @@ class _Narrator:
 
     def _about_named(self, node: str) -> Iterator[tuple[str, _Sentence]]:
         name = self._graph.name(node)
+        told: set[tuple[tuple[str, str], ...]] = set()
         for edge in self._graph.edges[node]:
             is_name = isinstance(edge.target, Value) and edge.target.text == name
             if is_name and vocabulary.name_rank(edge.predicate) is not None:
@@ -73,6 +74,12 @@ class _Narrator:
                     yield name, [_Clause("identifier", local_name(node), edge.position)]
                 continue
             for sentence in self._follow(edge, node, depth=0):
+                # Anonymous nodes that say the same are one fact. Named nodes that read alike are namesakes.
+                if self._dissolves(edge):
+                    wording = tuple((clause.predicate, clause.value) for clause in sentence)
+                    if wording in told:
+                        continue
+                    told.add(wording)
                 yield name, sentence
 
     def _about_unreached(self, node: str) -> Iterator[tuple[str, _Sentence]]:

@@ -30,7 +30,6 @@ _REWORDED = {
     "alt label": "also known as",
     "alternate name": "also known as",
     "mbox": "email",
-    "containedby": "located in",
     "a": "type",
 }
 _BOOKKEEPING = re.compile(
@@ -45,7 +44,7 @@ _BOOKKEEPING = re.compile(
 
 @lru_cache(maxsize=4096)
 def phrase(predicate: str) -> str:
-    words = predicate_words(predicate)
+    words = predicate_words(predicate).replace("containedby", "located in")
     return _REWORDED.get(words, words)
 
 

@@ -1,0 +1,210 @@
+"""Complete lists and counts from a knowledge base. The reader sees a few facts; the index holds them all."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from comboqa.index.store import Store
+from comboqa.merge.aliases import find_answer, keys, same_answer
+from comboqa.passages.facts import joined_locations, name_keys, whole_name, words
+from comboqa.read.relation_conditions import Selection, select
+from comboqa.read.relation_items import Gatherer, IncompleteError, Item, count_items
+from comboqa.read.relation_wording import Relation, Request, fit, naming, points_the_right_way, request_of
+from comboqa.records import Answer, Citation, Scope
+from comboqa.retrieve.graph import NEIGHBOURS
+from comboqa.retrieve.linking import named_keys
+
+WORDED_CONFIDENCE = 0.9
+"""For a relation that accounts for every word of the question. docs/graphs.md gives the measured share."""
+
+_RELATIONS_TRIED = 6
+_FIGURE = re.compile(r"((about|around|approximately|over|under|nearly|up|(more|less|fewer) than|least) )?\d")
+
+Fields = Sequence[tuple[str, str]]
+
+
+def complete_relation(answer: Answer, store: Store, scope: Scope) -> Answer:
+    """An answer from facts with its entity's whole name and, where several are asked for, with all of them.
+
+    Any other answer is returned as it is, and the index is not read.
+    """
+    facts = _facts_behind(answer)
+    if not facts:
+        return answer
+    answer = _with_whole_name(answer, facts)
+    request = request_of(answer.question)
+    if request is None or _is_looked_up(request, answer):
+        return answer
+    if request.wanted != "any":
+        neighbours = store.facts_about(sorted(named_keys(answer.question)), NEIGHBOURS, scope)
+        facts += [fact.parts[0].fields for fact in neighbours]
+    return _gathered(answer, request, _relations(request, answer.best_guess, facts), Gatherer(store, scope))
+
+
+def _facts_behind(answer: Answer) -> list[Fields]:
+    """The cited facts or, with no answer, the nearest ones."""
+    if answer.answer is not None:
+        return [each.fields for each in answer.citations if each.kind == "fact" and each.fields]
+    return [part.fields for passage in answer.nearest if passage.kind == "fact" for part in passage.parts]
+
+
+def _with_whole_name(answer: Answer, facts: Sequence[Fields]) -> Answer:
+    best = answer.nearest[0] if answer.answer is None else answer.citations[0]
+    name = whole_name(answer.best_guess, (field for fields in facts for field in fields))
+    if best.kind != "fact" or name == answer.best_guess:
+        return answer
+    return replace(answer, answer=answer.answer and name, best_guess=name)
+
+
+def _is_looked_up(request: Request, answer: Answer) -> bool:
+    """A figure that a source states outranks a count, since a graph may list only some of what there is."""
+    if request.wanted != "count" or answer.answer is None:
+        return False
+    return answer.citations[0].kind != "fact" or _is_figure(answer.answer)
+
+
+def _is_figure(text: str) -> bool:
+    return bool(_FIGURE.match(" ".join(keys(text))))
+
+
+def _relations(request: Request, guess: str, facts: Sequence[Fields]) -> list[Relation]:
+    """Those that the question may mean: by how well it names their anchor and predicate, then by size."""
+    sizes: Counter[Relation] = Counter()
+    guessed = set()
+    for fields in facts:
+        anchor_role, anchor = max(fields, key=lambda field: naming(request, field[1]))
+        if naming(request, anchor) < 0.5:
+            continue
+        for role, value in fields:
+            if role != anchor_role and name_keys(value):
+                relation = Relation(anchor, fields[1][0], anchor_role, role)
+                sizes[relation] += 1
+                if value == guess or (", " in guess and find_answer(value, guess)):
+                    guessed.add(relation)
+    merits = {}
+    for relation, size in sizes.items():
+        laid = fit(request, relation)
+        if points_the_right_way(laid, relation):
+            said = len(laid.anchor | laid.predicate)
+            is_named = bool(laid.predicate) and not laid.unsaid
+            merits[relation] = (naming(request, relation.anchor), said, is_named, relation in guessed, size)
+    return sorted(merits, key=lambda relation: merits[relation], reverse=True)[:_RELATIONS_TRIED]
+
+
+def _gathered(answer: Answer, request: Request, relations: Sequence[Relation], gatherer: Gatherer) -> Answer:
+    """The first relation that the question spells out; else the one that the verdict's pick came from."""
+    picked: Selection | None = None
+    for relation in relations:
+        try:
+            items = gatherer.items(relation)
+            if not _are_several(request, answer, items):
+                continue
+            chosen = select(request, relation, items, gatherer)
+        except IncompleteError as error:
+            return _doubted(answer, request, str(error), is_sure=False)
+        if chosen.is_worded:
+            whole = _completed(answer, request, chosen)
+            return (
+                replace(whole, confidence=max(answer.confidence, WORDED_CONFIDENCE))
+                if chosen.items
+                else whole
+            )
+        holds_pick = any(item.name == answer.best_guess for item in items)
+        if picked is None and len(items) > 1 and (holds_pick or chosen.laid.predicate):
+            picked = chosen
+    return _by_the_verdict(answer, request, picked) if picked else answer
+
+
+def _are_several(request: Request, answer: Answer, items: Sequence[Item]) -> bool:
+    """Whether there is anything to list or count. "Employees: 600" is a figure to look up."""
+    if request.wanted == "count":
+        return not all(_is_figure(item.name) for item in items)
+    if request.wanted == "list":
+        return bool(items)
+    # With the number left open, several may be a succession, or files that disagree.
+    stated = {(item.fact.source, item.name) for item in items}
+    names = {name for _, name in stated}
+    is_in_one_file = len(names) in Counter(source for source, _ in stated).values()
+    is_plain = not any(item.qualifiers for item in items)
+    return (
+        len(names) > 1 and is_in_one_file and is_plain and (answer.answer is None or answer.answer in names)
+    )
+
+
+def _by_the_verdict(answer: Answer, request: Request, chosen: Selection) -> Answer:
+    """Only the verdict's pick ties this relation to the question, so the list stands only if the pick did."""
+    laid = chosen.laid
+    if chosen.unmet:
+        reason = f'the facts about {chosen.relation.anchor} cannot decide "{chosen.unmet}"'
+        is_cited_alone = {each.fields for each in answer.citations} <= {
+            item.fact.parts[0].fields for item in chosen.items
+        }
+        return _doubted(answer, request, reason, is_sure=laid.head in laid.predicate and is_cited_alone)
+    if request.wanted != "list" or not any(item.name == answer.best_guess for item in chosen.items):
+        return answer
+    whole = _completed(answer, request, chosen)
+    return whole if answer.answer is not None else replace(answer, best_guess=whole.best_guess)
+
+
+def _doubted(answer: Answer, request: Request, reason: str, *, is_sure: bool) -> Answer:
+    """`is_sure` says that the pick is one item among many, with nothing to show that it meets the question."""
+    if request.wanted == "count":
+        return _withheld(answer, f"Not counted: {reason}.")
+    if request.wanted == "any":
+        return answer
+    if is_sure or answer.answer is None:
+        return _withheld(answer, f"Not listed: {reason}.")
+    return replace(answer, notes=(*answer.notes, f"This may be one of several: {reason}."))
+
+
+def _withheld(answer: Answer, note: str) -> Answer:
+    noted = replace(answer, notes=(*answer.notes, note))
+    return (
+        noted
+        if answer.answer is None
+        else replace(noted, answer=None, confidence=0.0, basis="none", citations=())
+    )
+
+
+def _completed(answer: Answer, request: Request, chosen: Selection) -> Answer:
+    """The verdict's own pick stays first."""
+    if not chosen.items:
+        return _withheld(answer, f"No fact matches: {_in_words(chosen)}.")
+    spellings = {tuple(words(item.name)): item.name for item in chosen.items}
+    names = sorted(spellings.values(), key=lambda name: name != answer.best_guess)
+    text = str(count_items(chosen.items)) if request.wanted == "count" else ", ".join(names)
+    agreeing = [text] if request.wanted == "count" else names
+    return replace(
+        answer,
+        answer=text,
+        best_guess=text,
+        basis="both" if answer.basis == "both" and answer.best_guess in agreeing else "sources",
+        citations=tuple(_citations(chosen)),
+        conflicts=tuple(
+            conflict
+            for conflict in answer.conflicts
+            if not any(same_answer(conflict.claim, each) for each in (text, *names))
+        ),
+        nearest=(),
+    )
+
+
+def _citations(chosen: Selection) -> Iterator[Citation]:
+    """One for each file: what was gathered, and the items there."""
+    by_source: dict[str, list[Item]] = {}
+    for item in chosen.items:
+        by_source.setdefault(item.fact.source, []).append(item)
+    for source, items in by_source.items():
+        names = ", ".join(dict.fromkeys(item.name for item in items))
+        quote = f"{_in_words(chosen)}, {count_items(items):,} in all: {names}"
+        yield Citation(source, joined_locations(item.fact.location for item in items), "fact", quote)
+
+
+def _in_words(chosen: Selection) -> str:
+    anchor, predicate, anchor_role, item_role = chosen.relation
+    if anchor_role:
+        gathered = f'{item_role.capitalize() or "Everything"} with "{anchor_role}: {anchor}"'
+    else:
+        gathered = " ".join(dict.fromkeys((anchor, predicate, item_role)))
+    return gathered + (f" ({'; '.join(chosen.conditions)})" if chosen.conditions else "")
