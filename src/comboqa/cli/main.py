@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from comboqa.cli import asking, indexing, serving, training
+from comboqa.cli import asking, evaluation, indexing, serving, training
 from comboqa.cli.terminal import WarningHandler, complain
 from comboqa.errors import ComboQAError, UsageError
 
@@ -16,8 +16,10 @@ app = typer.Typer(
 )
 for command in (asking.ask, indexing.index, asking.search, indexing.status, indexing.remove):
     app.command()(command)
+app.command("eval")(evaluation.evaluate)
 app.command()(serving.serve)
 app.command()(serving.mcp)
+training.app.command()(evaluation.quota)
 app.add_typer(training.app, name="train")
 
 

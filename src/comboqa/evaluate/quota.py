@@ -1,0 +1,40 @@
+"""UniK-QA's quota of facts, tuned on the answer recall of development questions."""
+
+from dataclasses import replace
+
+from comboqa.api import ComboQA
+from comboqa.errors import ComboQAError
+from comboqa.evaluate.experiment import Experiment
+from comboqa.evaluate.sources import prepare_index
+from comboqa.evaluate.tasks import Task, load_tasks
+from comboqa.pipeline import side_by_side
+from comboqa.progress import progress
+from comboqa.records import Scope
+from comboqa.retrieve.quota import Retrieved, Tuning, tune_quota
+
+
+def tune(qa: ComboQA, experiment: Experiment) -> Tuning:
+    """Each question is searched once among facts and once among the rest; every quota merges those two."""
+    tasks = [task for task in load_tasks(experiment, {}) if task.example.answers]
+    if not tasks:
+        raise ComboQAError('No question has "answers", so there is no recall to tune on. Add them.')
+    tasks, _ = prepare_index(qa, experiment, tasks)
+    scope, k = Scope(paths=tasks[0].paths), experiment.passages[0]
+    kinds = qa.stages.store().kinds(scope)
+    if "fact" not in kinds or len(kinds) < 2:
+        raise ComboQAError(
+            f"A quota shares places between facts and other passages, and the index has only: "
+            f"{', '.join(sorted(kinds))}. Index a knowledge graph together with text or tables."
+        )
+    retriever = qa.stages.retriever()
+    sides = (replace(scope, kinds=tuple(sorted(kinds - {"fact"}))), replace(scope, kinds=("fact",)))
+    with progress("Searching", len(tasks)) as advance:
+
+        def retrieve(task: Task) -> Retrieved:
+            others, facts = (retriever.search(task.example.question.text, k, side) for side in sides)
+            advance(1)
+            return Retrieved(task.example.answers, others, facts)
+
+        found = side_by_side(retrieve, tasks)
+    judges = {task.example.answers: task.example for task in tasks}
+    return tune_quota(found, k, lambda passage, answers: judges[tuple(answers)].is_answered_in(passage.text))
