@@ -12,6 +12,7 @@ from comboqa.read.exact.stated import fits_several_rows
 from comboqa.records import Answer, Passage, Scope
 
 if TYPE_CHECKING:
+    from comboqa.read.exact.attempt import Attempt
     from comboqa.read.exact.shelf import Shelf
 
 
@@ -26,6 +27,15 @@ class TableCalculator:
 
     def answer(self, question: str, retrieved: Sequence[Passage], scope: Scope) -> Answer | None:
         """None leaves the question to the reader. An empty answer says why the table cannot give one."""
+        chosen = self.attempt(question, retrieved, scope)
+        if not chosen:
+            return None
+        from comboqa.read.exact.reply import reply
+
+        return reply(question, chosen)
+
+    def attempt(self, question: str, retrieved: Sequence[Passage], scope: Scope) -> "Attempt | None":
+        """The table that the question is about, with the plan or the objection."""
         today, operations = date.today(), operations_in(question)
         if not (operations or fits_several_rows(question, retrieved, today)):
             return None
@@ -35,14 +45,12 @@ class TableCalculator:
         # Arrow's kernels take a moment to import, which other questions are spared.
         from comboqa.read.exact.attempt import attempt
         from comboqa.read.exact.choice import choose
-        from comboqa.read.exact.reply import reply
 
         places = [(passage.source, passage.table) for passage in retrieved if passage.kind == "table"]
         places += self._shelf.places(question, scope) if operations else []
         tables = self._shelf.tables(list(dict.fromkeys(places)))
         attempts = [attempt(question, table, today) for table in tables]
-        chosen = choose(question, attempts, retrieved, has_prose=kinds != {"table"})
-        return reply(question, chosen) if chosen else None
+        return choose(question, attempts, retrieved, has_prose=kinds != {"table"})
 
     @cached_property
     def _shelf(self) -> "Shelf":

@@ -28,7 +28,7 @@ def reply(question: str, attempt: Attempt) -> Answer:
     for row in rows if len(rows) <= _ROWS_QUOTED else ():
         fields = table.fields(row)
         citations.append(Citation(table.source, table.locations[row], "table", _cut(row_text(fields)), fields))
-    return Answer(question, result.text, result.text, _precision()[plan.kind], "sources", citations=tuple(citations))
+    return Answer(question, result.text, result.text, _precision().get(plan.kind, 0.5), "sources", citations=tuple(citations))
 
 
 def _working(table: Table, plan: Plan, result: Result, rows: Sequence[int]) -> str:
