@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from comboqa.models.kinds import PairScorer
-from comboqa.passages.table_cells import value_of
-from comboqa.passages.table_wording import Fields, row_text
+from comboqa.passages.table_wording import row_text
 from comboqa.records import Part, Passage
 from comboqa.retrieve.rerank import rerank
-from comboqa.retrieve.row_terms import family, shared_terms, terms, with_quarters
+from comboqa.retrieve.row_columns import without_rivals
+from comboqa.retrieve.row_terms import shared_terms, terms
 
 MAX_SCORED_ROWS = 12
 _TABLES_WITH_A_SEAT = 4
@@ -99,31 +99,6 @@ def _by_promise(question: str, candidates: Sequence[_Candidate]) -> list[_Candid
 
 def _as_passage(question: str, candidate: _Candidate) -> Passage:
     part = candidate.part
-    labels = with_quarters([label for label, _ in part.fields])
-    fields = _without_rivals(question, list(zip(labels, (text for _, text in part.fields), strict=True)))
+    fields = without_rivals(question, part.fields)
     text = part.text if len(fields) == len(part.fields) else row_text(fields)
     return replace(candidate.chunk, text=text, location=part.location, parts=(part,), score=0.0)
-
-
-def _without_rivals(question: str, fields: Fields) -> Fields:
-    """Drop the figures of columns that are like the one asked for: "Sales 2017", if asked for 2018's.
-
-    Unrelated columns stay, since the question may name the one that it wants by another word.
-    """
-    asked = set(terms(question))
-    named = [asked.intersection(terms(label)) for label, _ in fields]
-    families = [family(label) for label, _ in fields]
-    # A cell that the question quotes is a condition: it is not what is asked for.
-    is_quoted = [bool(terms(text)) and asked.issuperset(terms(text)) for _, text in fields]
-    wanted = [at for at in range(len(fields)) if named[at] and not is_quoted[at]]
-
-    def are_alike(one: set[str], other: set[str]) -> bool:
-        return 2 * len(one & other) >= max(len(one), len(other))
-
-    def is_rival(at: int) -> bool:
-        is_outdone = any(
-            named[at] < named[other] and are_alike(families[at], families[other]) for other in wanted
-        )
-        return is_outdone and not is_quoted[at] and value_of(fields[at][1]) != "text"
-
-    return [field for at, field in enumerate(fields) if not is_rival(at)]
