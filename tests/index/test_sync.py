@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import get_args
 
 import pytest
 from index_contents import contents, corpus, found, write
@@ -14,7 +13,6 @@ from comboqa.errors import UnreadableFileError, UsageError
 from comboqa.index import freshness, ingest, upkeep
 from comboqa.index.store import Store
 from comboqa.index.sync import Report, remove, update
-from comboqa.passages.tables import Layout
 from comboqa.records import Passage, Scope
 
 
@@ -143,11 +141,14 @@ def test_an_update_touches_only_its_own_paths(store, docs, embedder):
     assert update(store, [docs / "plans" / "b.txt"], None) == Report(removed=1)
 
 
-def test_another_layout_reads_the_files_again(store, docs):
+def test_a_file_keeps_its_layout_until_another_is_asked_for(store, docs):
     write(docs, {"t.csv": "site,opened\nLyon,2019\n"})
     update(store, [docs], None)
-    other = next(name for name in get_args(Layout) if name != "rows")
-    assert update(store, [docs], None, other).updated == 1
+    assert update(store, [docs], None, "paper").updated == 1
+    assert update(store, [docs], None).unchanged == 1
+    write(docs, {"t.csv": "site,opened\nOslo,2011\n"})
+    update(store, [docs], None)
+    assert store.keyword_search("Oslo", 1, Scope())[0].parts == ()
 
 
 def test_a_path_that_never_existed_is_refused_before_anything_is_made(store, docs):

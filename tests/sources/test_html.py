@@ -35,6 +35,8 @@ def grids(path):
         "<span aria-hidden=true>noise</span>",
         "<!-- noise -->",
         "<del>noise</del>",
+        "<button>noise</button>",
+        "<p class='hidden wide'>noise</p>",
         "<sup class=reference><a href=#note-1>[1]</a></sup>",
         "<a href=#note-1><sup>1</sup></a>",
     ],
@@ -50,6 +52,11 @@ def test_content_with_a_name_like_a_menus_is_kept(page):
     assert [passage.text for passage in passages_of(path)] == [
         "Soup costs 4 euros.\nWe are at 3 Quay Street."
     ]
+
+
+def test_folded_questions_and_text_for_wide_screens_are_read(page):
+    path = page("<h2><button>Can I park?</button></h2><div class='hidden md:block'>Yes, at gate 2.</div>")
+    assert [(each.title, each.text) for each in passages_of(path)] == [("page > Can I park?", "Yes, at gate 2.")]
 
 
 def test_inline_markup_neither_splits_nor_glues_words(page):

@@ -19,6 +19,10 @@ Generate = Annotated[
 ]
 Passages = Annotated[int, Option(metavar="N", help="How many retrieved passages are merged.")]
 Samples = Annotated[int, Option(metavar="M", help="How many generated passages are merged.")]
+Hops = Annotated[
+    int | None,
+    Option(metavar="1|2", help="Read only single passages, or only chains of two. By default, as needed."),
+]
 FactQuota = Annotated[
     float | None,
     Option(metavar="SHARE", help="The share of passages kept for facts. By default, scores decide."),
@@ -40,7 +44,10 @@ Reader = Annotated[
 ]
 Scorer = Annotated[
     str | None,
-    Option(metavar="NAME", help="llm has the language model score the pairs, and sends it passages."),
+    Option(
+        metavar="DIR",
+        help="Discriminators from `comboqa train`; or llm, which sends passages to the language model.",
+    ),
 ]
 Verdict = Annotated[Path | None, Option(metavar="FILE", help="A verdict from `comboqa train verdict`.")]
 

@@ -85,8 +85,11 @@ def status(index: flags.Index = DEFAULT_INDEX, json: flags.Json = False) -> None
     }
     for label, value in lines.items():
         out.print(f"{label:<10}{printable(value)}", soft_wrap=True)
-    for file in found.left_out:
-        out.print(printable(f"  {shown_path(file.source)}: {file.cause}"), style="yellow", soft_wrap=True)
+    # Last, where a long list leaves them in sight, come the files that the user can mend.
+    for supported, style in ((False, "dim"), (True, "yellow")):
+        files = [file for file in found.left_out if file.supported == supported]
+        if listing := "\n".join(f"  {shown_path(file.source)}: {file.cause}" for file in files):
+            out.out(printable(listing), style=style)
 
 
 def _left_out_json(files: Sequence["LeftOut"]) -> list[dict[str, object]]:

@@ -29,14 +29,14 @@ _SECONDS_PER_COMMIT = 15.0
 """About what an interruption can cost, unless one file takes longer."""
 
 
-def ingest(writer: Writer, plan: Plan, layout: "Layout") -> None:
+def ingest(writer: Writer, plan: Plan) -> None:
     """Carry the plan out. Files that turn out not to open are added to its `unreachable`."""
     batch = _Batch(writer)
     batch.files.update(plan.restamped)
     for source, record in plan.left_out.items():
         batch.put(source, record)
     with progress("Reading files", len(plan.read)) as advance:
-        for source in plan.read:
+        for source, layout in plan.read.items():
             if batch.is_due():
                 batch.commit()
             if cause := batch.read(source, layout):

@@ -38,3 +38,16 @@ def under(by_source: Mapping[str, T], roots: Iterable[str]) -> dict[str, T]:
         return path in names or (parent != path and covers(parent))
 
     return {source: entry for source, entry in by_source.items() if covers(source)}
+
+
+def covering(wanted: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
+    """The fewest files and folders under which lie all the wanted sources and none of the others."""
+    holders = {os.path.dirname(source) for source in others}  # noqa: PTH120
+    shared = holders | {str(parent) for folder in holders for parent in Path(folder).parents}
+
+    @cache
+    def widest(path: str) -> str:
+        parent = os.path.dirname(path)  # noqa: PTH120
+        return path if parent in shared or parent == path else widest(parent)
+
+    return tuple(sorted(set(map(widest, wanted))))

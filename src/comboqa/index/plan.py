@@ -6,13 +6,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from comboqa.errors import UsageError
 from comboqa.index.catalog import UNSUPPORTED, FileRecord
 from comboqa.index.freshness import confirm, is_unplugged, stamp_of
-from comboqa.index.paths import canonical, source_name, spellings, under
+from comboqa.index.paths import source_name, spellings, under
 from comboqa.index.walk import Found, walk
 from comboqa.sources.formats import is_supported
+
+if TYPE_CHECKING:
+    from comboqa.passages.tables import Layout
 
 _ABSENT = (
     "it is not there now, so what was indexed from it is kept; "
@@ -22,7 +26,8 @@ _ABSENT = (
 
 @dataclass(slots=True)
 class Plan:
-    read: list[str] = field(default_factory=list)
+    read: dict[str, "Layout"] = field(default_factory=dict)
+    """Each with the layout that its tables get."""
     gone: list[str] = field(default_factory=list)
     left_out: dict[str, FileRecord] = field(default_factory=dict)
     """Newly left out, for a cause that is known without reading them."""
@@ -37,18 +42,19 @@ class Plan:
         return bool(self.read or self.gone or self.left_out)
 
 
-def make_plan(files: Mapping[str, FileRecord], paths: Sequence[Path], layout: str) -> Plan:
+def make_plan(files: Mapping[str, FileRecord], roots: Mapping[Path, Path], layout: "Layout | None") -> Plan:
+    """`roots` gives each path that was asked for its name in the index. With no `layout`, files keep theirs."""
+    paths = list(roots)
     plan = Plan()
     for path in paths:
         if not os.path.lexists(path) and not under(files, spellings([path])):
             raise UsageError(f"{source_name(path)} does not exist. Give the path of a file or a folder.")
-    roots = [canonical(path) for path in paths]
-    found = walk(roots)
+    found = walk(list(roots.values()))
     for path_name, status in sorted(found.files.items()):
         _plan_file(plan, path_name, status, files, layout)
 
     present = {source_name(name) for name in found.files}
-    known = under(files, {source_name(root) for root in roots} | _missing(paths))
+    known = under(files, {source_name(root) for root in roots.values()} | _missing(paths))
     _plan_absent(plan, {source: known[source] for source in known.keys() - present}, found, paths)
     return plan
 
@@ -58,15 +64,16 @@ def _missing(paths: Sequence[Path]) -> set[str]:
 
 
 def _plan_file(
-    plan: Plan, name: str, status: os.stat_result, files: Mapping[str, FileRecord], layout: str
+    plan: Plan, name: str, status: os.stat_result, files: Mapping[str, FileRecord], layout: "Layout | None"
 ) -> None:
     source = source_name(name)
     record = files.get(source)
+    layout = layout or cast("Layout", (record and record.layout) or "rows")
     if cause := _refusal(name, status):
         if record is None or record.cause != cause:
             plan.left_out[source] = FileRecord(cause=cause)
     elif record is None or record.layout != layout:
-        plan.read.append(source)
+        plan.read[source] = layout
     elif record.stamp and record.stamp == stamp_of(status):
         plan.unchanged += not record.cause
     elif confirmed := confirm(source, record):
@@ -74,7 +81,7 @@ def _plan_file(
         if confirmed != record:
             plan.restamped[source] = confirmed
     else:
-        plan.read.append(source)
+        plan.read[source] = layout
 
 
 def _refusal(name: str, status: os.stat_result) -> str:

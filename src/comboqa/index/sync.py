@@ -1,7 +1,7 @@
 """Keeping an index in step with files. An update that finds nothing to do does not even import LanceDB."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -43,7 +43,7 @@ def update(
     store: Store,
     paths: Sequence[Path],
     embedder: "Callable[[], Embedder] | None",
-    layout: "Layout" = "rows",
+    layout: "Layout | None" = None,
     *,
     wait: bool = True,
 ) -> Report:
@@ -51,9 +51,26 @@ def update(
 
     `embedder` is called only if something needs embedding; with None, a later update does it. If another
     process is writing, this one takes its turn; without `wait` it warns and leaves the work undone.
+    With no `layout`, each file keeps the one that it was indexed with.
     """
+    return _update(store, {path: canonical(path) for path in paths}, embedder, layout, wait=wait)
+
+
+def refresh(store: Store, sources: Iterable[str], embedder: "Callable[[], Embedder] | None") -> Report:
+    """Bring indexed files up to date under the names that they have, even if those lead through a link."""
+    return _update(store, {Path(source): Path(source) for source in sources}, embedder, None, wait=False)
+
+
+def _update(
+    store: Store,
+    paths: Mapping[Path, Path],
+    embedder: "Callable[[], Embedder] | None",
+    layout: "Layout | None",
+    *,
+    wait: bool,
+) -> Report:
     patience = None if wait else _SHORT_WAIT_SECONDS
-    roots = [source_name(canonical(path)) for path in paths]
+    roots = list(map(source_name, paths.values()))
     before = store.catalog()
     plan = make_plan(before.files, paths, layout)
     after = before
@@ -65,7 +82,7 @@ def update(
                 if writer.catalog.files != before.files:
                     plan = make_plan(writer.catalog.files, paths, layout)
                 before = writer.catalog
-                ingest(writer, plan, layout)
+                ingest(writer, plan)
                 after = writer.catalog
         elif plan.restamped:
             _restamp(store, before, plan.restamped)

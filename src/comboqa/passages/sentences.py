@@ -6,9 +6,10 @@ from comboqa.sources.outline import word_set
 
 _CLOSERS = "\"'’”»)\\]"
 _POSSIBLE_END = re.compile(
-    rf"(?<![.!?…])(?P<stop>[.!?…؟।]++)[{_CLOSERS}]*+(?:\[\w{{1,3}}\])*+(?=\s)"
+    r"(?=[.!?…؟।。！？\n])"  # only for speed: most characters fail this one test
+    rf"(?:(?<![.!?…])(?P<stop>[.!?…؟।]++)[{_CLOSERS}]*+(?:\[\w{{1,3}}\])*+(?=\s)"
     rf"|[。！？]++[{_CLOSERS}」』）]*+"
-    r"|(?P<line>\n)"
+    r"|(?P<line>\n))"
 )
 _NEXT_WORD = re.compile(r"\s*+[\"'‘“«(\[¿¡]*+(\w*+)(\.?)")
 _LAST_WORD = re.compile(r"[\w.]*\Z")

@@ -1,12 +1,14 @@
 """A retriever that never returns what a file no longer says."""
 
 import logging
+import os
 from collections.abc import Callable
-from pathlib import Path
+from dataclasses import replace
 
 from comboqa.errors import ComboQAError
+from comboqa.index.paths import covering, spellings, under
 from comboqa.index.store import Store
-from comboqa.index.sync import update
+from comboqa.index.sync import refresh
 from comboqa.models.kinds import Embedder
 from comboqa.records import Passage, Scope, shown_path
 from comboqa.retrieve.retriever import Retriever
@@ -18,26 +20,51 @@ _REFRESHES = 3
 
 
 class FreshRetriever:
-    """Files that changed since they were indexed are read again. If one cannot be, it is left out."""
+    """Files that changed since they were indexed are read again. One that cannot be gives way to others."""
 
     def __init__(self, retriever: Retriever, store: Store, embedder: Callable[[], Embedder]) -> None:
         self._retriever, self._store, self._embedder = retriever, store, embedder
 
     def search(self, query: str, k: int, scope: Scope, expansion: str = "") -> list[Passage]:
-        tried: set[str] = set()
+        passed_over: set[str] = set()
         for refreshes_left in range(_REFRESHES, -1, -1):
             found = self._retriever.search(query, k, scope, expansion)
             stale = set(self._store.changed(passage.source for passage in found))
-            if stale <= tried or not refreshes_left:
+            if not stale or not refreshes_left:
                 break
-            self._refresh(stale - tried)
-            tried |= stale
-        for source in sorted(stale):
-            logger.warning("%s was left out: it has changed or cannot be reached.", shown_path(source))
+            passed_over |= self._refresh(stale)
+            narrowed = self._without_missing(scope, passed_over)
+            if narrowed is None:
+                break
+            scope = narrowed
+        _warn(passed_over | (stale & self._store.catalog().files.keys()))
         return [passage for passage in found if passage.source not in stale]
 
-    def _refresh(self, sources: set[str]) -> None:
+    def _refresh(self, sources: set[str]) -> set[str]:
+        """Returns those that are still stale, and still in the index."""
         try:
-            update(self._store, [Path(source) for source in sorted(sources)], self._embedder, wait=False)
+            refresh(self._store, sources, self._embedder)
         except ComboQAError as error:
             logger.warning("%s", error)
+        return set(self._store.changed(sources & self._store.catalog().files.keys()))
+
+    def _without_missing(self, scope: Scope, passed_over: set[str]) -> Scope | None:
+        """The scope without these files, or any that are not there: a whole folder often goes at once."""
+        files = self._store.catalog().files
+        visible = under(files, spellings(scope.paths)) if scope.paths else files
+        held = {source for source, record in visible.items() if record.rows}
+        usable = set(filter(os.path.exists, held - passed_over))
+        if not usable:
+            return None
+        return scope if usable == held else replace(scope, paths=covering(usable, files.keys() - usable))
+
+
+def _warn(sources: set[str]) -> None:
+    if sources:
+        others = f" and {len(sources) - 1:,} more" if len(sources) > 1 else ""
+        logger.warning(
+            "Left out %s%s: changed, or cannot be reached. "
+            "If a folder has gone for good, drop it with `comboqa remove FOLDER`.",
+            shown_path(min(sources)),
+            others,
+        )

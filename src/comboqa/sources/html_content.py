@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 from comboqa.sources.outline import word_set
 
 _UNREAD_TAGS = word_set(
-    "annotation audio button canvas datalist del dialog head iframe nav noframes noscript object rp rt s "
+    "annotation audio canvas datalist del dialog head iframe nav noframes noscript object rp rt s "
     "script select strike style svg template textarea title video"
 )
 _UNREAD_ROLES = word_set("doc-backlink doc-noteref doc-toc menu menubar navigation search")
@@ -16,6 +16,8 @@ _UNREAD_CLASSES = word_set(
     "skip-link sortkey sr-only visually-hidden"
 )
 _HIDING_STYLE = re.compile(r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_SHOWN_IF_WIDE = re.compile(r"\b(sm|md|lg|xl):(block|flex|grid|inline|table)")
+_FOLD_LABELS = word_set("dt h1 h2 h3 h4 h5 h6 th")
 _MENU_NAME = re.compile(
     r"(?<![a-z])(nav(bar|igation)?|menu|breadcrumbs?|toc|sidebar|header|footer|aside|catlinks|pagination|"
     r"dropdown)(?![a-z])",
@@ -33,8 +35,12 @@ def is_unread(element: LexborNode) -> bool:
     if attributes.get("hidden", "until-found") != "until-found" or attributes.get("aria-hidden") == "true":
         return True
     classes = attributes.get("class") or ""
-    if not _UNREAD_CLASSES.isdisjoint(classes.split()) or _HIDING_STYLE.search(attributes.get("style") or ""):
+    has_hiding_class = not _UNREAD_CLASSES.isdisjoint(classes.split()) and not _SHOWN_IF_WIDE.search(classes)
+    if has_hiding_class or _HIDING_STYLE.search(attributes.get("style") or ""):
         return True
+    if tag == "button":
+        # In a list of questions that fold, each question is a button inside a heading.
+        return element.parent is None or element.parent.tag not in _FOLD_LABELS
     if tag == "sup":
         return element.css_first('a[href*="#"]') is not None
     if tag == "a" and (attributes.get("href") or "").startswith("#"):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from html import escape
 from pathlib import Path
 
@@ -46,10 +47,18 @@ def _without_footnote_markers(text: str) -> str:
     return _FOOTNOTE.sub(rewrite, text)
 
 
-def _rendered(text: str) -> str:
+@cache
+def _parser() -> MarkdownIt:
     # Past its own limit the parser drops text silently, so that limit lies beyond the one that refuses.
     parser = MarkdownIt("commonmark", {"maxNesting": files.MAX_NESTING + 2})
-    tokens = parser.enable(["table", "strikethrough"]).parse(text)
+    # The first parse compiles its rules, which must be done before threads share it.
+    parser.enable(["table", "strikethrough"]).parse("text")
+    return parser
+
+
+def _rendered(text: str) -> str:
+    parser = _parser()
+    tokens = parser.parse(text)
     for token in tokens:
         _prepare(token)
     return str(parser.renderer.render(tokens, parser.options, {}))

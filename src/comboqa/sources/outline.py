@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from comboqa.sources.blocks import Place, PlaceUnit, Prose
 
@@ -9,7 +10,7 @@ LIST_MARKER = re.compile(
     r"(?:(?P<bullet>[-*+–]\s|[•◦▪■●○‣∙·\uf0a7\uf0b7\uf0d8])|\(?(?:\d{1,3}|[a-z])[.)]\s)\s*(?=\S)"
 )
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+_LIGATURE = re.compile("[ﬀﬁﬂﬃﬄ]")
 _UNSPACED_END = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _STATEMENT_WORDS = 4
 
@@ -20,9 +21,10 @@ def word_set(words: str) -> frozenset[str]:
 
 def tidy(text: str) -> str:
     """One line with single spaces, and without colour codes or unseen characters that would hide a word."""
-    if not (text.isascii() and text.isprintable()):
-        text = _INVISIBLE.sub("", text).translate(_LIGATURES)
-    return " ".join(text.split())
+    line = " ".join(text.split())
+    if not line.isprintable():
+        line = " ".join(_INVISIBLE.sub("", line).split())
+    return line if line.isascii() else _LIGATURE.sub(lambda joint: normalize("NFKC", joint[0]), line)
 
 
 def wrap_gap(line: str, next_line: str) -> str:
