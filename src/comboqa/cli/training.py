@@ -40,10 +40,12 @@ Assignments = Annotated[
     list[str] | None, Option("--set", metavar="SETTING", help="Such as reader.lora_rank=16. Repeatable.")
 ]
 WarmStart = Annotated[
-    list[Path] | None, Option(metavar="FILE", help="Another data set's labels, to learn from first. Repeatable.")
+    list[Path] | None,
+    Option(metavar="FILE", help="Another data set's labels, to learn from first. Repeatable."),
 ]
 Upsample = Annotated[
-    list[str] | None, Option(metavar="FILE=N", help="Visit one file's questions N times as often. Repeatable.")
+    list[str] | None,
+    Option(metavar="FILE=N", help="Visit one file's questions N times as often. Repeatable."),
 ]
 
 
@@ -85,7 +87,9 @@ def reader(
     files: Files,
     out: Out,
     model: Model = None,
-    method: Annotated[Method, Option(help="The input to learn to read. That of checked is combo's.")] = "combo",
+    method: Annotated[
+        Method, Option(help="The input to learn to read. That of checked is combo's.")
+    ] = "combo",
     steps: Steps = None,
     learning_rate: LearningRate = None,
     dev: Dev = None,
@@ -103,7 +107,9 @@ def reader(
     """Train a Fusion-in-Decoder reader, for --reader."""
     rates = _rates(files, upsample or [])
     given = {"model": model, "steps": steps, "learning_rate": learning_rate}
-    with _training(config, assignments, reader=given, inputs={"passages": passages, "samples": samples}) as settings:
+    with _training(
+        config, assignments, reader=given, inputs={"passages": passages, "samples": samples}
+    ) as settings:
         from comboqa.api import ComboQA
         from comboqa.train.inputs import Inputs, read_answered
 
@@ -121,7 +127,9 @@ def reader(
 def mine(
     file: Annotated[Path, Argument(metavar="FILE", help="Questions with answers.")],
     out: Annotated[Path, Option(metavar="FILE", help="Where the labels go.")],
-    reader: Annotated[str | None, Option(metavar="NAME_OR_DIR", help="The T5 reader whose answers decide.")] = None,
+    reader: Annotated[
+        str | None, Option(metavar="NAME_OR_DIR", help="The T5 reader whose answers decide.")
+    ] = None,
     config: ConfigName = None,
     assignments: Assignments = None,
     passages: Passages = None,
@@ -140,13 +148,17 @@ def mine(
 
         inputs = Inputs(ComboQA(index, llm=llm, llm_url=llm_url, reader=reader), settings.inputs)
         labelled = mine_to_file(read_answered(file), inputs, settings.mining, out)
-    training_tables.show(count_labels(labelled), lambda counts: training_tables.labels({"labels": counts}), json)
+    training_tables.show(
+        count_labels(labelled), lambda counts: training_tables.labels({"labels": counts}), json
+    )
     check_enough(labelled, settings.mining.min_labels)
 
 
 @app.command()
 def discriminators(
-    files: Annotated[list[Path], Argument(metavar="LABELS...", help="From `comboqa train mine`.", show_default=False)],
+    files: Annotated[
+        list[Path], Argument(metavar="LABELS...", help="From `comboqa train mine`.", show_default=False)
+    ],
     out: Out,
     model: Model = None,
     steps: Steps = None,
@@ -162,7 +174,9 @@ def discriminators(
     with _training(config, assignments, discriminators=given) as settings:
         from comboqa.train.labels import read_labels
 
-        train, warm = ([each for path in paths or () for each in read_labels(path)] for paths in (files, warm_start))
+        train, warm = (
+            [each for path in paths or () for each in read_labels(path)] for paths in (files, warm_start)
+        )
         held = read_labels(dev) if dev else []
         from comboqa.train.discriminators import compare_scorers, train_discriminators
 
@@ -196,14 +210,16 @@ def retriever(
     rates = _rates(files, upsample or [])
     given = {"model": model, "steps": steps, "learning_rate": learning_rate}
     with _training(config, assignments, retriever=given) as settings:
+        from comboqa.evaluate.collection import indexable
         from comboqa.generate.load import load_model
         from comboqa.train.negatives import read_queries
 
-        train = [each for path, rate in rates.items() for each in read_queries(path, qrels or [], corpus or []) * rate]
-        held = read_queries(dev, qrels or [], corpus or []) if dev else []
+        qrels, corpus = qrels or [], [indexable(path) if qrels else path for path in corpus or ()]
+        train = [each for path, rate in rates.items() for each in read_queries(path, qrels, corpus) * rate]
+        held = read_queries(dev, qrels, corpus) if dev else []
         from comboqa.train.retriever import train_retriever
 
-        summary = train_retriever(train, held, corpus or [], settings.retriever, load_model(llm, llm_url), out)
+        summary = train_retriever(train, held, corpus, settings.retriever, load_model(llm, llm_url), out)
     training_tables.show(summary, lambda each: training_tables.trained(each, out), json)
 
 
@@ -231,7 +247,9 @@ class _StepHandler(logging.Handler):
 
 
 @contextmanager
-def _training(name: str | None, assignments: Sequence[str] | None, **options: dict[str, Any]) -> Iterator["Config"]:
+def _training(
+    name: str | None, assignments: Sequence[str] | None, **options: dict[str, Any]
+) -> Iterator["Config"]:
     """The config file, then --set, then the options that were given. Steps are logged meanwhile."""
     # The hub's client reads this when it is first imported.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

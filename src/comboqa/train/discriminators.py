@@ -98,6 +98,8 @@ def compare_scorers(labelled: Sequence[Labelled], trained: Path) -> dict[str, An
 
     def figures(scorer: str | None) -> dict[str, Any]:
         stages = Stages(DEFAULT_INDEX, Setup(scorer=scorer))
-        return judge_scorer(labelled, lambda question: inquiry(stages, question).scores(evidential_only=False))
+        return judge_scorer(
+            labelled, lambda question: inquiry(stages, question).scores(evidential_only=False)
+        )
 
     return {"default": figures(None), "trained": figures(str(trained))}

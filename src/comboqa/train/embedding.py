@@ -40,7 +40,11 @@ class EmbeddingObjective:
     def loss(self, visits: list[tuple[Query, Random]]) -> Any:
         queries = [query for query, _ in visits]
         drawn = [self._draw(query, chance) for query, chance in visits]
-        texts = [(query.positives[0], *query.negatives)[n] for query, row in zip(queries, drawn, strict=True) for n in row]
+        texts = [
+            (query.positives[0], *query.negatives)[n]
+            for query, row in zip(queries, drawn, strict=True)
+            for n in row
+        ]
         vectors, group = self._passages(texts), accelerator()
         first = group.process_index * len(texts)
         if group.num_processes > 1:
@@ -53,7 +57,9 @@ class EmbeddingObjective:
             scores = asked @ vectors.T / self._settings.temperature
 
         # A question's positives are never its negatives, though another question may have brought them.
-        false = torch.tensor([[text in query.positives for text in texts] for query in queries], device=device())
+        false = torch.tensor(
+            [[text in query.positives for text in texts] for query in queries], device=device()
+        )
         false = false.scatter(1, own[:, :1], False)
         scores = scores.masked_fill(false, _HIDDEN)
         contrastive = cross_entropy(scores, own[:, 0])
@@ -110,11 +116,15 @@ class EmbeddingObjective:
         return self._embed(self._query_tokenizer.encode_batch([self._query_prefix + text for text in texts]))
 
     def _passages(self, texts: Sequence[str]) -> Any:
-        return self._embed(self._passage_tokenizer.encode_batch([self._passage_prefix + text for text in texts]))
+        return self._embed(
+            self._passage_tokenizer.encode_batch([self._passage_prefix + text for text in texts])
+        )
 
     def _embed(self, sequences: Sequence[Any]) -> Any:
         states = [rows.float() for rows in self.trainee.encode(sequences)]
-        return normalize(torch.stack([rows[0] if self._pooling == "cls" else rows.mean(0) for rows in states]))
+        return normalize(
+            torch.stack([rows[0] if self._pooling == "cls" else rows.mean(0) for rows in states])
+        )
 
 
 def _candidates(query: Query) -> list[str]:

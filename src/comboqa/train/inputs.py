@@ -11,7 +11,7 @@ import numpy as np
 from comboqa.api import ComboQA
 from comboqa.errors import ComboQAError
 from comboqa.evaluate.datasets import Example, read_examples
-from comboqa.generate.prompts import ASK, GENREAD
+from comboqa.generate.prompts import ASK, CHAIN, GENREAD
 from comboqa.generate.sampling import PromptedGenerator
 from comboqa.merge.arrange import arrange
 from comboqa.merge.discriminators import JOBS
@@ -44,7 +44,8 @@ def read_answered(path: Path) -> list[Example]:
             raise ComboQAError(
                 f'{path}, question {number} has no answer. Give each as {{"question": ..., "answers": [...]}}.'
             )
-        examples.append(replace(example, record={"target": example.record.get("target")}))
+        kept = {"target": example.record.get("target"), "chained": "candidate_chains" in example.record}
+        examples.append(replace(example, record=kept))
     return examples
 
 
@@ -74,17 +75,29 @@ class Inputs:
         """What decides a method's units, besides the questions and the index."""
         setup = self.qa.stages.setup
         scorer = setup.judges()["scorer"]
-        scorers = [model_identity(str(Path(scorer, job))) for job in JOBS] if Path(scorer).is_dir() else scorer
-        models = (setup.llm, setup.llm_url, setup.judges()["reranker"], scorers if method == "combo" else None)
+        scorers = (
+            [model_identity(str(Path(scorer, job))) for job in JOBS] if Path(scorer).is_dir() else scorer
+        )
+        models = (
+            setup.llm,
+            setup.llm_url,
+            setup.judges()["reranker"],
+            scorers if method == "combo" else None,
+        )
         return self.settings, method == "retrieved", method == "generated", *models
 
-    def gather(self, examples: Sequence[Example], journal: Journal, method: PaperMethod = "direct") -> list[Example]:
+    def gather(
+        self, examples: Sequence[Example], journal: Journal, method: PaperMethod = "direct"
+    ) -> list[Example]:
         """The examples with the passages that the method needs. Those in a record are used as given."""
         settings = self.settings
         needs: PaperMethod = method if method in ("retrieved", "generated") else "direct"
-        options = Options(needs, passages=settings.passages, samples=settings.samples)
+        # The passages of MDR's files are chains already.
+        hops = 1 if any(each.record.get("chained") for each in examples) else settings.hops
+        options = Options(needs, passages=settings.passages, samples=settings.samples, hops=hops)
         stages = self.qa.stages
-        stages.generator = PromptedGenerator(stages.llm, GENREAD if settings.prompt == "genread" else ASK)
+        prompt = CHAIN if settings.hops == 2 else {"ask": ASK, "genread": GENREAD}[settings.prompt]
+        stages.generator = PromptedGenerator(stages.llm, prompt)
 
         def work(questions: Sequence[Question]) -> list[Any]:
             self.qa.prepare(questions, options, Scope())
@@ -99,7 +112,9 @@ class Inputs:
             for each, (ctxs, generated) in zip(examples, found, strict=True)
         ]
 
-    def units(self, gathered: Sequence[Example], journal: Journal, method: PaperMethod, seed: int) -> list[list[Unit]]:
+    def units(
+        self, gathered: Sequence[Example], journal: Journal, method: PaperMethod, seed: int
+    ) -> list[list[Unit]]:
         """What the reader is given for each example."""
         questions = [example.question for example in gathered]
         scored = self._scores(questions, journal) if method == "combo" else {}
@@ -116,7 +131,9 @@ class Inputs:
             return scores.evidentiality.tolist(), scores.consistency.tolist()
 
         paired = [question for question in questions if question.generated and question.retrieved]
-        found = journal.map("Matching", self.identity("combo"), lambda some: side_by_side(score, some), paired)
+        found = journal.map(
+            "Matching", self.identity("combo"), lambda some: side_by_side(score, some), paired
+        )
         return {each: Scores(*map(np.array, scores)) for each, scores in zip(paired, found, strict=True)}
 
     def _trimmed(self, question: Question) -> Question:

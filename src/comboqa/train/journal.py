@@ -23,6 +23,13 @@ def digest(parts: Iterable[object]) -> str:
     return hashed.hexdigest()
 
 
+def make_private(folder: Path) -> None:
+    """For text from a private index, and for gold answers: kept from other users, git and the index."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not (ignore := folder / ".gitignore").exists():
+        ignore.write_text("*\n")
+
+
 class Journal:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -49,8 +56,7 @@ class Journal:
         work: Callable[[Sequence[Item]], list[Any]],
         waiting: Sequence[tuple[str, Item]],
     ) -> None:
-        # It may hold text from a private index.
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private(self._folder)
         path = self._folder / f"{stem}.{accelerator().process_index}.jsonl"
         with path.open("a", encoding="utf-8") as lines, progress(task, len(waiting)) as advance:
             for start in range(0, len(waiting), _GROUP):

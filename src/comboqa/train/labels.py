@@ -43,7 +43,11 @@ class Labelled:
     silver: Silver
 
     def labels(self, job: Job) -> Iterator[Label]:
-        text, retrieved, generated = self.question.text, self.question.retrieved or (), self.question.generated or ()
+        text, retrieved, generated = (
+            self.question.text,
+            self.question.retrieved or (),
+            self.question.generated or (),
+        )
         if job == "evidentiality":
             for column, positive in self.silver.evidential.items():
                 yield Label(text, retrieved[column], "", positive)
@@ -96,7 +100,9 @@ def write_labels(path: Path, labelled: Iterable[Labelled]) -> None:
     with partial.open("w", encoding="utf-8") as lines:
         for each in labelled:
             question = each.question
-            ctxs = [{"title": one.title, "text": one.text, "score": one.score} for one in question.retrieved or ()]
+            ctxs = [
+                {"title": one.title, "text": one.text, "score": one.score} for one in question.retrieved or ()
+            ]
             record = {"question": question.text, "ctxs": ctxs, "generated": question.generated}
             lines.write(json.dumps(record | silver_json(each.silver)) + "\n")
     partial.replace(path)
@@ -111,7 +117,9 @@ def _labelled(record: Any, place: str) -> Labelled:
     try:
         question = parse_question(record)
         scored = zip(question.retrieved or (), record["ctxs"], strict=True)
-        retrieved = tuple(Passage(one.text, one.title, score=float(ctx.get("score", 0))) for one, ctx in scored)
+        retrieved = tuple(
+            Passage(one.text, one.title, score=float(ctx.get("score", 0))) for one, ctx in scored
+        )
         labelled = Labelled(replace(question, retrieved=retrieved), parse_silver(record))
         if all(label.positive in (True, False) for job, _ in CLASSES for label in labelled.labels(job)):
             return labelled

@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +23,7 @@ from comboqa.train.settings import Training
 logger = logging.getLogger(__name__)
 
 Lesson = TypeVar("Lesson")
+Predict = Callable[[Sequence[Lesson]], list[Any]]
 
 
 class Objective(Protocol[Lesson]):
@@ -48,10 +49,24 @@ class Objective(Protocol[Lesson]):
 
 
 def fit(
-    objective: Objective[Lesson], train: Sequence[Lesson], dev: Sequence[Lesson], settings: Training, work: Path
+    objective: Objective[Lesson],
+    train: Sequence[Lesson],
+    dev: Sequence[Lesson],
+    settings: Training,
+    work: Path,
+    predict_before: Predict[Lesson] | None = None,
 ) -> Summary:
-    """Train, or go on from the checkpoint in `work`. The model is left with the weights to keep."""
-    return _Run(objective, train, dev, settings, work / CHECKPOINT).complete()
+    """Train, or go on from the checkpoint in `work`. The model is left with the weights to keep.
+
+    `predict_before` is for a starting model that is used otherwise than the trained one will be.
+    """
+    return _Run(objective, train, dev, settings, work / CHECKPOINT).complete(
+        predict_before or objective.predict
+    )
+
+
+def _precision(bf16: bool) -> Any:
+    return torch.autocast(torch.device(device()).type, torch.bfloat16, enabled=bf16)
 
 
 class _Loss(torch.nn.Module):  # type: ignore[misc]
@@ -62,7 +77,7 @@ class _Loss(torch.nn.Module):  # type: ignore[misc]
         self.model, self._loss, self._bf16 = objective.trainee.model, objective.loss, bf16
 
     def forward(self, visits: list[tuple[Any, Random]]) -> Any:
-        with torch.autocast(torch.device(device()).type, torch.bfloat16, enabled=self._bf16):
+        with _precision(self._bf16):
             return self._loss(visits)
 
 
@@ -100,10 +115,10 @@ class _Run(Generic[Lesson]):
         self._state = self._resumed() if checkpoint.is_file() else _State()
         self._loss = accelerator().prepare_model(_Loss(objective, settings.bf16), device_placement=False)
 
-    def complete(self) -> Summary:
+    def complete(self, predict_before: Predict[Lesson]) -> Summary:
         state, schedule = self._state, self._schedule
         if self._dev and not state.history:
-            state.history.append({"step": 0, "dev": self._dev_figure()})
+            state.history.append({"step": 0, "dev": self._dev_figure(predict_before)})
         saved_at = time.monotonic()
         with progress("Training", schedule.steps) as advance:
             advance(state.step)
@@ -149,7 +164,7 @@ class _Run(Generic[Lesson]):
         entry = {"step": state.step, "loss": sum(state.losses) / len(state.losses)}
         report = f"Step {state.step:,} of {self._schedule.steps:,}: loss {entry['loss']:.3f}"
         if self._dev:
-            entry["dev"] = self._dev_figure()
+            entry["dev"] = self._dev_figure(self._objective.predict)
             report += f", dev {self._objective.figure} {100 * entry['dev']:.1f}"
             if not state.best or entry["dev"] >= state.best["dev"]:
                 state.best, state.best_weights = entry, _copied(self._weights)
@@ -157,10 +172,10 @@ class _Run(Generic[Lesson]):
         state.losses.clear()
         logger.info("%s", report)
 
-    def _dev_figure(self) -> float:
+    def _dev_figure(self, predict: Predict[Lesson]) -> float:
         self._model.eval()
-        with torch.no_grad():
-            return self._objective.judge(self._dev, map_shared(self._objective.predict, self._dev))
+        with torch.no_grad(), _precision(self._settings.bf16):
+            return self._objective.judge(self._dev, map_shared(predict, self._dev))
 
     def _summary(self) -> Summary:
         state = self._state

@@ -6,18 +6,18 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from comboqa.errors import UsageError
 from comboqa.evaluate.datasets import Example
 from comboqa.pipeline import side_by_side
 from comboqa.read.fid import FidReader
 from comboqa.read.reader import Reader
 from comboqa.records import Unit
 from comboqa.stages import Lazy
-from comboqa.train.journal import Journal
-from comboqa.errors import UsageError
 from comboqa.train.inputs import Inputs
-from comboqa.train.processes import main_alone
+from comboqa.train.journal import Journal
 from comboqa.train.labels import Labelled, parse_silver, silver_json, write_labels
 from comboqa.train.output import model_identity
+from comboqa.train.processes import main_alone
 from comboqa.train.settings import MiningSettings
 from comboqa.train.silver import Silver, mine, with_random_negative
 
@@ -52,7 +52,9 @@ def mine_labels(
     return labelled
 
 
-def mine_to_file(examples: Sequence[Example], inputs: Inputs, settings: MiningSettings, out: Path) -> list[Labelled]:
+def mine_to_file(
+    examples: Sequence[Example], inputs: Inputs, settings: MiningSettings, out: Path
+) -> list[Labelled]:
     """The journal stays beside the labels, so that mining a longer file costs only its new questions."""
     journal = out.with_name(f"{out.name}.journal")
     if out.exists() and not journal.is_dir():

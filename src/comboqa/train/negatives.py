@@ -1,16 +1,16 @@
 """Positives and hard negatives for a retriever, from the records and from a search of the corpus."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from comboqa.batch import parse_question
 from comboqa.errors import ComboQAError, UnreadableFileError
+from comboqa.evaluate.collection import read_qrels
 from comboqa.evaluate.datasets import Example, read_examples
 from comboqa.evaluate.metrics import normalize
 from comboqa.index.rows import titled
 from comboqa.passages.build import passages_of
-from comboqa.sources.formats import is_supported
 from comboqa.records import Passage, Question, Scope
 from comboqa.retrieve.retriever import Retriever
 
@@ -34,8 +34,8 @@ class Query:
         return replace(self, negatives=tuple(dict.fromkeys([*self.negatives, *more])))
 
 
-def read_queries(path: Path) -> list[Query]:
-    """A file in DPR's training shape. Whatever it leaves out is found by search."""
+def read_queries(path: Path, qrels: Sequence[Path] = (), corpus: Sequence[Path] = ()) -> list[Query]:
+    """A file in DPR's training shape. Whatever it and the judgements leave out is found by search."""
     queries = []
     for number, example in enumerate(read_examples(path), 1):
         try:
@@ -44,20 +44,30 @@ def read_queries(path: Path) -> list[Query]:
             raise ComboQAError(f"{path}, question {number}: {error}") from None
         bare = replace(example, question=replace(example.question, retrieved=None), record={})
         queries.append(Query(bare, positives, negatives))
-    return queries
+    return _with_judged(queries, qrels, corpus) if qrels else queries
 
 
-def with_judged(queries: Sequence[Query], relevant: Mapping[str, Sequence[str]], corpus: Sequence[Path]) -> list[Query]:
+def _with_judged(queries: Sequence[Query], qrels: Sequence[Path], corpus: Sequence[Path]) -> list[Query]:
     """The queries with positives looked up by id, as MS MARCO and BEIR give them. Others are dropped."""
+    relevant = {
+        query: sorted((name for name in grades if grades[name] > 0), key=grades.__getitem__, reverse=True)
+        for path in qrels
+        for query, grades in read_qrels(path).items()
+    }
     wanted = {name for query in queries for name in relevant.get(query.example.id, ())}
     texts = {}
-    for path in filter(is_supported, corpus):
+    for path in corpus:
         try:
-            texts |= {each.id: titled(each.title, each.text) for each in passages_of(path) if each.id in wanted}
+            texts |= {
+                each.id: titled(each.title, each.text) for each in passages_of(path) if each.id in wanted
+            }
         except UnreadableFileError as error:
             raise ComboQAError(f"Could not read {path}: {error}.") from None
     judged = [
-        replace(query, positives=tuple(texts[name] for name in relevant.get(query.example.id, ()) if name in texts))
+        replace(
+            query,
+            positives=tuple(texts[name] for name in relevant.get(query.example.id, ()) if name in texts),
+        )
         for query in queries
     ]
     if not any(query.positives for query in judged):
@@ -69,7 +79,9 @@ def with_judged(queries: Sequence[Query], relevant: Mapping[str, Sequence[str]],
 
 def _texts(example: Example, key: str) -> tuple[str, ...]:
     try:
-        passages = parse_question({"question": example.question.text, "ctxs": example.record.get(key)}).retrieved
+        passages = parse_question(
+            {"question": example.question.text, "ctxs": example.record.get(key)}
+        ).retrieved
     except ComboQAError as error:
         raise ComboQAError(str(error).replace('"ctxs"', f'"{key}"')) from None
     return tuple(titled(each.title, each.text) for each in passages or () if each.text.strip())

@@ -10,7 +10,7 @@ from typing import Any
 from comboqa.errors import UsageError
 from comboqa.models import hub
 from comboqa.models.checkpoint import description
-from comboqa.train.journal import digest
+from comboqa.train.journal import digest, make_private
 from comboqa.train.processes import main_alone
 
 logger = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ class Output:
             self._check_same(description(self.work, RECORD).get("fingerprint"), "an unfinished run")
         with main_alone() as main:
             if main:
-                self.work.mkdir(mode=0o700, parents=True, exist_ok=True)
+                make_private(self.work)
                 (self.work / RECORD).write_text(json.dumps({"fingerprint": self._fingerprint}))
 
     def finish(

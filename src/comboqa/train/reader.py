@@ -15,18 +15,19 @@ from transformers.modeling_outputs import BaseModelOutput
 from comboqa.errors import ComboQAError
 from comboqa.evaluate.datasets import Example
 from comboqa.evaluate.metrics import has_pattern
+from comboqa.models.checkpoint import description
 from comboqa.models.torch_encoder import padded
 from comboqa.models.torch_t5 import TorchT5
 from comboqa.options import PaperMethod
 from comboqa.read.fid import FidReader
 from comboqa.read.reader import Reader
-from comboqa.read.template import PAPER
+from comboqa.read.template import INSTRUCTION, PAPER, Template
 from comboqa.records import Unit
 from comboqa.train.inputs import Inputs, apart
 from comboqa.train.journal import Journal, digest
 from comboqa.train.loop import fit
 from comboqa.train.network import Trainee, run_by_length
-from comboqa.train.output import Output, Summary
+from comboqa.train.output import RECORD, Output, Summary
 from comboqa.train.processes import device
 from comboqa.train.settings import ReaderTraining
 
@@ -45,11 +46,15 @@ class Lesson:
         example = self.example
         if isinstance(target := example.record.get("target"), str) and target.strip():
             return [target]
-        texts = [text for unit in self.units for text in (unit.retrieved and unit.retrieved.text, unit.generated)]
+        texts = [
+            text for unit in self.units for text in (unit.retrieved and unit.retrieved.text, unit.generated)
+        ]
         text = "\n".join(filter(None, texts))
         if example.regex:
             patterns = [pattern for pattern in example.answers if has_pattern(text, [pattern])]
-            return [match[0] for pattern in patterns if (match := regex.search(pattern, text, regex.I | regex.M))]
+            return [
+                match[0] for pattern in patterns if (match := regex.search(pattern, text, regex.I | regex.M))
+            ]
         return [answer for answer in example.answers if answer in text] or list(example.answers)
 
     def answer(self, reader: Reader) -> str:
@@ -69,7 +74,9 @@ class ReaderObjective:
         model, reader = self.trainee.model, self.reader
         units = [reader.tokens(each.example.question.text, unit) for each, _ in visits for unit in each.units]
         encoded = iter(run_by_length(units, lambda _, ids, mask: model.encoder(ids, mask).last_hidden_state))
-        states, mask = padded([torch.cat([next(encoded) for _ in each.units]) for each, _ in visits], device())
+        states, mask = padded(
+            [torch.cat([next(encoded) for _ in each.units]) for each, _ in visits], device()
+        )
         targets = [reader.tokenizer.encode(chance.choice(each.targets())).ids for each, chance in visits]
         tokens, present = padded([target[:_ANSWER_TOKENS] for target in targets], device())
         logits = model(
@@ -84,6 +91,13 @@ class ReaderObjective:
 
     def predict(self, lessons: Sequence[Lesson]) -> list[str]:
         return [lesson.answer(self.reader) for lesson in lessons]
+
+    def predict_before(self, lessons: Sequence[Lesson]) -> list[str]:
+        """In the starting model's own wording, as `ask` would use it. A strange one would flatter training."""
+        recorded = description(self.trainee.source, RECORD).get("template")
+        template = Template(**recorded) if recorded else INSTRUCTION
+        reader = FidReader(self.reader.network, self.reader.tokenizer, template)
+        return [lesson.answer(reader) for lesson in lessons]
 
     def judge(self, lessons: Sequence[Lesson], predictions: list[str]) -> float:
         return fmean(each.example.is_right(said) for each, said in zip(lessons, predictions, strict=True))
@@ -112,9 +126,13 @@ def train_reader(
             f"No question has passages for the method {method!r}. Fill `ctxs` and `generated`, or leave them out."
         )
     if len(usable) < len(train):
-        logger.warning("Left out %d questions with no passage or no answer in words.", len(train) - len(usable))
+        logger.warning(
+            "Left out %d questions with no passage or no answer in words.", len(train) - len(usable)
+        )
     logger.info("Training a reader for the method %s on %s questions.", method, f"{len(usable):,}")
-    summary = fit(objective, usable, everything[len(train) :], settings, output.work)
+    summary = fit(
+        objective, usable, everything[len(train) :], settings, output.work, objective.predict_before
+    )
     described = {"template": asdict(objective.reader.template), "method": method}
     return output.finish(objective.trainee.save, described, settings.model_dump(), summary)
 

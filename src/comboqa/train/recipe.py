@@ -17,7 +17,7 @@ from comboqa.stages import Lazy
 from comboqa.train.config import Config
 from comboqa.train.discriminators import compare_scorers, train_discriminators
 from comboqa.train.inputs import Inputs, apart, wording
-from comboqa.train.journal import Journal, digest
+from comboqa.train.journal import Journal, digest, make_private
 from comboqa.train.labels import Labelled, count_labels, write_labels
 from comboqa.train.mining import mine_labels
 from comboqa.train.output import check_vacant, model_identity
@@ -55,7 +55,9 @@ class Splits:
 
 
 class Recipe:
-    def __init__(self, splits: Splits, config: Config, with_scorer: Callable[[str | None], ComboQA], out: Path) -> None:
+    def __init__(
+        self, splits: Splits, config: Config, with_scorer: Callable[[str | None], ComboQA], out: Path
+    ) -> None:
         """`with_scorer` opens the index and the models that retrieve and generate, with a scorer's name."""
         self._splits, self._config, self._with_scorer, self._out = splits, config, with_scorer, out
         self._journal = Journal(out / _JOURNAL)
@@ -64,6 +66,7 @@ class Recipe:
     def run(self, warm: Sequence[Labelled]) -> dict[str, Any]:
         splits, config, scorer = self._splits, self._config, self._out / "scorer"
         check_vacant(self._out, [_JOURNAL])
+        make_private(self._out)
         logger.info("Retrieving and generating.")
         gathered = {name: self._untrained.gather(some, self._journal) for name, some in vars(splits).items()}
         miner = self._reader("direct", self._untrained)
@@ -92,12 +95,18 @@ class Recipe:
 
     def _reader(self, method: PaperMethod, inputs: Inputs) -> str:
         splits, folder = self._splits, self._out / f"reader-{method}"
-        train_reader(splits.train, splits.dev, inputs, method, self._config.reader(method), folder, self._journal)
+        train_reader(
+            splits.train, splits.dev, inputs, method, self._config.reader(method), folder, self._journal
+        )
         return str(folder)
 
     def _mined(self, split: str, gathered: Sequence[Example], reader: str) -> list[Labelled]:
         labelled = mine_labels(gathered, reader, self._config.mining, self._journal)
-        logger.info("Labels for %s: %s.", split, ", ".join(f"{n:,} {name}" for name, n in count_labels(labelled).items()))
+        logger.info(
+            "Labels for %s: %s.",
+            split,
+            ", ".join(f"{n:,} {name}" for name, n in count_labels(labelled).items()),
+        )
         with main_alone() as main:
             if main:
                 write_labels(self._out / f"labels-{split}.jsonl", labelled)
@@ -111,7 +120,9 @@ class Recipe:
 
     def _exact_match(self, name: str, method: PaperMethod, inputs: Inputs) -> float:
         """Through the loader that `ask` uses, so in int8 on a CPU."""
-        lessons = lessons_of(self._splits.test, inputs, self._journal, method, self._config.reader(method).seed)
+        lessons = lessons_of(
+            self._splits.test, inputs, self._journal, method, self._config.reader(method).seed
+        )
         reader = Lazy(lambda: FidReader.load(name))
 
         def work(some: Sequence[Lesson]) -> list[Any]:

@@ -64,13 +64,19 @@ def train_retriever(
 
 
 def _train(
-    train: Sequence[Query], dev: Sequence[Query], settings: RetrieverTraining, output: Output, rounds: list[Summary]
+    train: Sequence[Query],
+    dev: Sequence[Query],
+    settings: RetrieverTraining,
+    output: Output,
+    rounds: list[Summary],
 ) -> Summary:
     """Each round starts from the same pretrained model, as DPR's do."""
     if output.summary:
         return output.summary
     negatives = sum(len(query.negatives) for query in train)
-    logger.info("Training a retriever on %s questions and %s hard negatives.", f"{len(train):,}", f"{negatives:,}")
+    logger.info(
+        "Training a retriever on %s questions and %s hard negatives.", f"{len(train):,}", f"{negatives:,}"
+    )
     objective = EmbeddingObjective(settings)
     summary = fit(objective, train, dev, settings, output.work) | {"negatives": negatives, "rounds": rounds}
     return output.finish(objective.save, {}, settings.model_dump(), summary)
@@ -101,7 +107,11 @@ class _Miner:
             queries = [completed.get(query, query) for query in queries]
         usable = [query for query in queries if query.positives]
         if 0 < len(usable) < len(queries):
-            logger.warning("Left out %d of %d questions with no positive passage.", len(queries) - len(usable), len(queries))
+            logger.warning(
+                "Left out %d of %d questions with no positive passage.",
+                len(queries) - len(usable),
+                len(queries),
+            )
         return usable
 
     def with_vectors(self, queries: Sequence[Query], model: Path) -> list[Query]:
@@ -128,7 +138,9 @@ class _Miner:
         ranking = retriever.search(query.question.text, self.settings.depth, Scope(), query.pseudo_document)
         return hard_negatives(query, ranking)
 
-    def _map(self, task: str, work: Callable[[Query], Any], queries: Sequence[Query], *context: object) -> list[Any]:
+    def _map(
+        self, task: str, work: Callable[[Query], Any], queries: Sequence[Query], *context: object
+    ) -> list[Any]:
         context = (task, self.corpus, self.settings.identity(), *context)
         return self.journal.map(task, context, lambda some: side_by_side(work, some), queries)
 
@@ -143,12 +155,16 @@ class _Miner:
         return qa.stages
 
 
-def _expanded(queries: Sequence[Query], train: Sequence[Query], llm: LanguageModel, journal: Journal) -> list[Query]:
+def _expanded(
+    queries: Sequence[Query], train: Sequence[Query], llm: LanguageModel, journal: Journal
+) -> list[Query]:
     """A record's own pseudo-document, or one written after four examples from the training set."""
     shots = [(query.question.text, " ".join(query.positives[0].split())) for query in train]
     generator = PromptedGenerator(llm, query2doc(shots))
     asked = [query.question.text for query in queries if not query.question.generated]
-    found = journal.map("Expanding queries", llm.identity if asked else "", lambda some: generator.generate(some, 1), asked)
+    found = journal.map(
+        "Expanding queries", llm.identity if asked else "", lambda some: generator.generate(some, 1), asked
+    )
     written = dict(zip(asked, found, strict=True))
     texts = [each.question.generated or written[each.question.text] or [""] for each in queries]
     return [replace(query, pseudo_document=text[0]) for query, text in zip(queries, texts, strict=True)]

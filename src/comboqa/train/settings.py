@@ -21,6 +21,8 @@ class InputSettings(Section):
     rerank: bool = True
     """Whether the reranker chooses among a record's `ctxs`, as in `ask`. If not, the first are taken."""
     prompt: Literal["ask", "genread"] = "ask"
+    hops: Literal[1, 2] = 1
+    """With 2, every retrieved or generated passage is a chain of two, and the prompt is that for chains."""
 
 
 class MiningSettings(Section):

@@ -40,7 +40,9 @@ def mine(retrieved: Sequence[Passage], generated: Sequence[str], judge: Judge) -
         + [[*all_but[column], Unit(generated[row])] for row, column in cells]
     )
     thirds, fourths = verdicts[: len(generated)], verdicts[len(generated) :]
-    consistent = {cell: fourth for cell, fourth in zip(cells, fourths, strict=True) if fourth == thirds[cell[0]]}
+    consistent = {
+        cell: fourth for cell, fourth in zip(cells, fourths, strict=True) if fourth == thirds[cell[0]]
+    }
     return Silver(evidential, consistent)
 
 
