@@ -5,17 +5,22 @@ Text goes out as runs that are marked or not, since Python and JavaScript count 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import Any, Literal
 
 import numpy as np
 
 from comboqa.merge.aliases import keys, occurrences, words
 from comboqa.merge.matching import Scores
+from comboqa.passages.sentences import sentence_spans
 from comboqa.read.question import analyse
 from comboqa.records import Answer, Citation, Conflict, Explanation, Part, Passage, shown_path
 
 Json = dict[str, Any]
 Mark = Literal["answer", "rival", "bridge", "term"]
+
+# A gathered list can run to thousands of names, which the answer itself shows.
+_WORKING_CHARACTERS = 600
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ def present(answer: Answer, retrieved: Sequence[Passage]) -> Json:
             _evidence(cited, markers[cited.hop], retrieved) | {"hop": cited.hop} for cited in answer.citations
         ],
         "conflicts": [_conflict(conflict, retrieved) for conflict in conflicts],
-        "nearest": [_passage(passage, terms) for passage in answer.nearest],
+        "nearest": [_passage(passage, terms) for passage in _unchained(answer.nearest)],
         "matching": answer.explanation and _matching(answer.explanation, Marker(stated + rivals)),
     }
 
@@ -82,6 +87,12 @@ def _bridge(answer: Answer) -> frozenset[str]:
     )
     names = {word.key for word in words(first) if not first[word.start].islower()}
     return frozenset(names & set(keys(second))) - set(keys(answer.question))
+
+
+def _unchained(passages: Iterable[Passage]) -> list[Passage]:
+    """With each chain as its two passages, and none twice."""
+    hops = (hop for passage in passages for hop in passage.hops or [passage])
+    return list({(hop.source, hop.text): hop for hop in hops}.values())
 
 
 def _place(cited: Citation | Passage) -> Json:
@@ -108,15 +119,22 @@ def _evidence(cited: Citation, marker: Marker, retrieved: Sequence[Passage]) -> 
         headers = [marker(header) for header, _ in cited.fields]
         cells = marker.row([cell for _, cell in cited.fields])
         return shown | {"shape": "row", "headers": headers, "cells": cells}
-    if cited.kind == "table" and not passage.source:
-        return shown | {"shape": "computed"}
+    if cited.kind in ("table", "fact") and not passage.source:
+        return _place(cited) | _working(cited.quote, marker)
     before, found, after = passage.text.partition(cited.quote)
     return shown | {"shape": "text", "before": before if found else "", "after": after}
 
 
+def _working(quote: str, marker: Marker) -> Json:
+    """What no passage says, but was worked out from many rows or facts: the result, then how it came about."""
+    text = shorten(quote, _WORKING_CHARACTERS, placeholder=" …")
+    _, end = sentence_spans(text)[0]
+    return {"shape": "computed", "quote": marker(text[:end]), "after": text[end:].strip()}
+
+
 def _origin(source: str, quote: str, retrieved: Sequence[Passage]) -> tuple[Passage, Part | None]:
     """The passage and the row or fact that a quotation was taken from; an empty passage if there is none."""
-    for passage in (hop for found in retrieved for hop in found.hops or [found]):
+    for passage in _unchained(retrieved):
         if passage.source == source:
             untitled = quote.removeprefix(f"{passage.title}: ")
             part = next((part for part in passage.parts if part.text in (quote, untitled)), None)
@@ -134,10 +152,13 @@ def _conflict(conflict: Conflict, retrieved: Sequence[Passage]) -> Json:
 
 
 def _matching(explanation: Explanation, marker: Marker) -> Json:
+    """Each side lists cards. A card holds one text, or the two of a chain."""
     scores = Scores(np.array(explanation.evidentiality), np.array(explanation.consistency))
     return explanation.to_json() | {
-        "generated": [{"text": marker(text)} for text in explanation.generated],
-        "retrieved": [_passage(passage, marker) for passage in explanation.retrieved],
+        "generated": [[{"text": marker(text)}] for text in explanation.generated],
+        "retrieved": [
+            [_passage(hop, marker) for hop in _unchained([passage])] for passage in explanation.retrieved
+        ],
         "relations": [
             [scores.relation(row, column) for column in range(len(explanation.retrieved))]
             for row in range(len(explanation.generated))

@@ -1,7 +1,7 @@
 // The verdict, and the evidence for and against it.
 
 import { el, meter, percent, plural, section } from "./dom.js";
-import { chain, nearPassage, quotation } from "./evidence.js";
+import { nearPassage, quotation, quotations } from "./evidence.js";
 import { withCode } from "./states.js";
 
 const LONG_ANSWER = 40;
@@ -26,8 +26,6 @@ export function answerView(view) {
   ].filter(Boolean);
 }
 
-const quotations = (items) => (items.every((item) => item.hop) ? chain(items) : items.map(quotation));
-
 function claims({ record, evidence, conflicts }) {
   const claim = (text, shown) => el("div.claim", el("h3", { dir: "auto" }, text), shown);
   const rivals = conflicts.filter(fromSources).map((conflict) => claim(conflict.claim, quotation(conflict)));
@@ -40,7 +38,7 @@ function verdict(view) {
   const answered = record.answer !== null;
   const reason = isDisputed(view)
     ? "Your files give different answers, so none is chosen for you."
-    : "Nothing that was found states an answer. Try other words, or fewer filters.";
+    : "Nothing that was found settles it. Try other words, or fewer filters.";
   const witness = (name, [tone, ...finding]) => el("div", el("dt", name), el(`dd.${tone}`, finding));
   return el(
     `section.card.verdict.${answered ? "answered" : "withheld"}`,
@@ -62,7 +60,8 @@ function sourcesFinding({ evidence, conflicts }) {
   if (rivals.length) return ["against", `Give ${rivals.length + 1} different answers`];
   if (!evidence.length) return ["silent", "Do not say"];
   if (evidence.some((item) => item.hop)) return ["for", "Lead to it in two steps"];
-  if (evidence.some((item) => item.shape === "computed")) return ["for", "Computed from a table"];
+  const computed = evidence.find((item) => item.shape === "computed");
+  if (computed) return ["for", computed.kind === "table" ? "Computed from a table" : "Gathered from their facts"];
   return ["for", `State it in ${plural(evidence.length, "place")}`];
 }
 

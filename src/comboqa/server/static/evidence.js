@@ -3,6 +3,10 @@
 import { el, fromFirstMark, marked, place } from "./dom.js";
 
 const CONTEXT = 160;
+const WORKED_OUT = {
+  table: ["Σ", "Worked out, not quoted."],
+  fact: ["≡", "Gathered from every matching fact, not quoted."],
+};
 
 const SHAPES = {
   text({ before, quote, after }) {
@@ -11,17 +15,7 @@ const SHAPES = {
     return el("blockquote", { dir: "auto" }, lead, el("span.quoted", marked(quote)), trail);
   },
 
-  row({ headers, cells }) {
-    return el(
-      "div.scroller",
-      { tabindex: 0, role: "group", "aria-label": "Table row" },
-      el(
-        "table.rows",
-        el("thead", el("tr", headers.map((runs) => el("th", { scope: "col", dir: "auto" }, marked(runs))))),
-        el("tbody", el("tr", cells.map((runs) => el("td", { dir: "auto" }, marked(runs))))),
-      ),
-    );
-  },
+  row: (item) => table([item]),
 
   fact({ subject, edges }) {
     const node = (runs) => el("span.node", el("span", { dir: "auto" }, marked(runs)));
@@ -29,14 +23,35 @@ const SHAPES = {
     return el("div.graph", node(subject), el("ul", edges.map(edge)));
   },
 
-  computed({ quote }) {
-    return el(
-      "div.computed",
-      el("span.sigma", { "aria-hidden": "true" }, "Σ"),
-      el("p", el("span.quoted", marked(quote)), el("small", "Worked out from the table's rows, not quoted from it.")),
-    );
+  computed({ kind, quote, after, rows = [] }) {
+    const [sign, origin] = WORKED_OUT[kind];
+    const working = el("p", el("span.quoted", { dir: "auto" }, marked(quote)), el("small", `${origin} ${after}`));
+    return [el("div.computed", el("span.sigma", { "aria-hidden": "true" }, sign), working), rows.length > 0 && table(rows)];
   },
 };
+
+/** Rows of one table, under its headers. */
+function table(rows) {
+  const line = ({ cells }) => el("tr", cells.map((runs) => el("td", { dir: "auto" }, marked(runs))));
+  return el(
+    "div.scroller",
+    { tabindex: 0, role: "group", "aria-label": "Table" },
+    el(
+      "table.rows",
+      el("thead", el("tr", rows[0].headers.map((runs) => el("th", { scope: "col", dir: "auto" }, marked(runs))))),
+      el("tbody", rows.map(line)),
+    ),
+  );
+}
+
+/** Citations as what they are together: a chain, a calculation with its rows, or separate witnesses. */
+export function quotations(items) {
+  const [first, ...rest] = items;
+  if (items.every((item) => item.hop)) return chain(items);
+  const headed = (item) => JSON.stringify(item.headers);
+  const areItsRows = rest.every((item) => item.shape === "row" && item.source === first.source && headed(item) === headed(rest[0]));
+  return first.shape === "computed" && areItsRows ? quotation({ ...first, rows: rest }) : items.map(quotation);
+}
 
 export function quotation(item) {
   const caption =
@@ -46,10 +61,10 @@ export function quotation(item) {
   return el("figure.card.quotation", el("figcaption", caption), SHAPES[item.shape](item));
 }
 
-export function chain(items) {
+function chain(items) {
   const leads = { 1: "First, this names the link", 2: "Then the link leads to the answer" };
-  const step = (item) => el("li", { "data-hop": item.hop }, el("h3", leads[item.hop]), quotation(item));
-  return el("ol.chain", items.map(step));
+  const step = ([hop, cited]) => el("li", { "data-hop": hop }, el("h3", leads[hop]), cited.map(quotation));
+  return el("ol.chain", Object.entries(Object.groupBy(items, ({ hop }) => hop)).map(step));
 }
 
 export function nearPassage(passage) {

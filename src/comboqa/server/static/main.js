@@ -50,11 +50,14 @@ function show(view, request) {
   );
   const { generation } = view.record;
   slot.append(view.matching && generation !== "failed" ? matchingView(view.matching) : offer);
-  result.replaceChildren(...answerView(view), mayGenerate ? section("Cross-check", slot) : "");
+  // An answer that was computed, not read, has no matching to ask for.
+  const isComputed = view.evidence.some(({ kind, shape }) => kind === "table" && shape === "computed");
+  const mayCheck = mayGenerate && Boolean(view.matching || !(isComputed || request.explain));
+  result.replaceChildren(...answerView(view), mayCheck ? section("Cross-check", slot) : "");
   revealCells(result);
   byId("announcement").textContent = headline(view);
   // The model's texts are kept by the server, so drawing them costs no second generation.
-  if (generation === "used" && !view.matching) explain();
+  if (mayCheck && generation === "used" && !view.matching) explain();
 }
 
 async function start() {

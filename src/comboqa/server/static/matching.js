@@ -13,6 +13,12 @@ const generatedName = (position) => `G${position + 1}`;
 const retrievedName = (position) => `R${position + 1}`;
 const score = (value) => value.toFixed(2);
 
+/** A card's name, and the files that its texts come from. */
+function label(name, texts) {
+  const sources = [...new Set(texts.map(({ source }) => source))].filter(Boolean);
+  return el("span.heading", el("b", name), sources.map(path));
+}
+
 export function matchingView(matching) {
   if (!matching.pairs.length) {
     const cause = matching.generated.length ? "no passage was found" : "the language model gave no text";
@@ -34,36 +40,38 @@ export function matchingView(matching) {
 
 function picture({ generated, retrieved, pairs }) {
   const wires = pairs.map((pair) => {
-    const label = pair.relation !== "non-evidential" && svg("text", score(pair.compatibility));
-    const plate = label && svg("g.plate", svg("rect", { x: -19, y: -10, width: 38, height: 20, rx: 10 }), label);
+    const figure = pair.relation !== "non-evidential" && svg("text", score(pair.compatibility));
+    const plate = figure && svg("g.plate", svg("rect", { x: -19, y: -10, width: 38, height: 20, rx: 10 }), figure);
     return { pair, node: svg(`g.wire.${pair.relation}`, svg("path"), plate) };
   });
   // The strongest pairs come first, and must be painted last.
   const canvas = svg("svg.wires", { "aria-hidden": "true" }, wires.map(({ node }) => node).reverse());
 
-  function card(side, position, name, source, text) {
+  function card(side, position, name, texts) {
     const own = pairs.filter((pair) => pair[side] === position);
     const relation = Object.keys(RELATIONS).find((name) => own.some((pair) => pair.relation === name));
     const partner = (pair) => (side === "generated" ? retrievedName(pair.retrieved) : generatedName(pair.generated));
-    const body = el("span.clamped", { dir: "auto" }, marked(fromFirstMark(text)));
+    const lines = (open) =>
+      texts.map(({ text }) => el(open ? "span" : "span.clamped", { dir: "auto" }, marked(open ? text : fromFirstMark(text))));
+    const body = el(texts.length > 1 ? "span.texts.hops" : "span.texts", lines(false));
     const onclick = ({ currentTarget }) => {
-      const open = !body.classList.toggle("clamped");
+      const open = currentTarget.ariaExpanded === "false";
       currentTarget.setAttribute("aria-expanded", open);
-      body.replaceChildren(...marked(open ? text : fromFirstMark(text)));
+      body.replaceChildren(...lines(open));
     };
     const [enter, leave] = [() => spotlight(own), () => spotlight(pairs)];
     return el(
       `button.passage.${relation}`,
       { type: "button", "aria-expanded": false, onclick, onmouseenter: enter, onfocus: enter, onmouseleave: leave, onblur: leave },
-      el("span.heading", el("b", name), source && path(source)),
+      label(name, texts),
       body,
       el("span.unseen", own.map((pair) => `Paired with ${partner(pair)}: ${pair.relation}. `)),
     );
   }
 
   const cards = {
-    generated: generated.map(({ text }, n) => card("generated", n, generatedName(n), "", text)),
-    retrieved: retrieved.map(({ source, text }, n) => card("retrieved", n, retrievedName(n), source, text)),
+    generated: generated.map((texts, n) => card("generated", n, generatedName(n), texts)),
+    retrieved: retrieved.map((texts, n) => card("retrieved", n, retrievedName(n), texts)),
   };
 
   function spotlight(chosen) {
@@ -116,10 +124,10 @@ function scores({ generated, retrieved, evidentiality, consistency, relations, p
   }
 
   const heading = (text) => el("th", { scope: "col" }, text);
-  const line = ({ source }, column) =>
+  const line = (texts, column) =>
     el(
       "tr",
-      el("th", { scope: "row" }, el("span.heading", el("b", retrievedName(column)), path(source))),
+      el("th", { scope: "row" }, label(retrievedName(column), texts)),
       el("td.evidence", score(evidentiality[column]), meter(evidentiality[column])),
       generated.map((_, row) => cell(row, column)),
     );
