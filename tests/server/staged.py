@@ -1,6 +1,7 @@
 """Answers of every shape, and a service that gives them when told, whatever the models would say."""
 
 import threading
+import time
 from dataclasses import replace
 
 from comboqa.options import Options
@@ -130,3 +131,10 @@ class Staged(Service):
         if watch:
             watch.retrieved += [HISTORY, MINUTES, LYON, PORTO, CHAIN]
         return answer if choices.get("explain") else replace(answer, explanation=None)
+
+
+def wait_until_holding(client, requests):
+    deadline = time.monotonic() + PATIENCE
+    while client.get("/health").json()["requests"] != requests:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

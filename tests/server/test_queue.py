@@ -6,22 +6,14 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx2
 import pytest
-from server.staged import OVERRULED, PATIENCE, Staged
+from server.staged import OVERRULED, PATIENCE, Staged, wait_until_holding
 
 ASKED = {"question": OVERRULED.question}
-
-
-def wait_until_holding(client, requests):
-    deadline = time.monotonic() + PATIENCE
-    while client.get("/health").json()["requests"] != requests:
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.fixture
