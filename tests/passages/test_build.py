@@ -70,6 +70,21 @@ def test_the_files_name_stands_in_for_a_title(tmp_path):
     assert (passage.title, passage.source) == ("site safety plan 2024-05", str(path))
 
 
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        ("acme-agreement.md", "acme agreement > Café agreement"),
+        ("agreement 2024.md", "agreement 2024 > Café agreement"),
+        ("CAFE\u0301_agreement_v2.md", "Café agreement"),
+        ("cafe.md", "Café agreement"),
+        ("README.md", "Café agreement"),
+    ],
+)
+def test_a_name_that_says_more_than_the_title_goes_before_it(tmp_path, name, title):
+    (tmp_path / name).write_text("# Cafe\u0301 agreement\n\nThe fee is 40.", encoding="utf-8")
+    assert [passage.title for passage in passages_of(tmp_path / name)] == [title]
+
+
 def test_a_corpus_entry_stays_whole_with_its_id_and_title(tmp_path):
     text = " ".join(["A long sentence."] * 100)
     (tmp_path / "corpus.tsv").write_text(f"id\ttext\ttitle\nd7\t{text}\tLyon\n")

@@ -91,6 +91,12 @@ def test_an_unmarked_heading_goes_with_the_text_below_it():
     ]
 
 
+def test_a_line_with_a_colon_goes_with_the_text_below_it():
+    text = "Some words fill this. " * 24
+    found = passages(prose(text), prose("See section 4", 2), prose("Tips:", 3), prose(text, 4))
+    assert [each.location for each in found] == ["lines 1-2", "lines 3-4"]
+
+
 TOKENS = st.sampled_from(
     ["word ", "End. ", "Dr. ", "\n", " ", "数据", "。", "?", "1. ", "a" * 30, "Go on " * 40]
 )

@@ -56,7 +56,9 @@ def test_content_with_a_name_like_a_menus_is_kept(page):
 
 def test_folded_questions_and_text_for_wide_screens_are_read(page):
     path = page("<h2><button>Can I park?</button></h2><div class='hidden md:block'>Yes, at gate 2.</div>")
-    assert [(each.title, each.text) for each in passages_of(path)] == [("page > Can I park?", "Yes, at gate 2.")]
+    assert [(each.title, each.text) for each in passages_of(path)] == [
+        ("page > Can I park?", "Yes, at gate 2.")
+    ]
 
 
 def test_inline_markup_neither_splits_nor_glues_words(page):

@@ -19,10 +19,10 @@ def test_inline_markup_goes_and_the_authors_brackets_stay(read):
 
 
 def test_front_matter_gives_the_title_and_keeps_its_other_fields(read):
-    front, body = read('---\ntitle: "Lyon plant"\nowner: Ada Roy\n---\n\n## History\n\nIt opened\nin 2019.\n')
-    assert (front.title, front.text, front.location) == ("Lyon plant", "owner: Ada Roy", "line 3")
+    front, body = read('---\ntitle: "Site notes"\nowner: Ada Roy\n---\n\n## History\n\nIt opened\nin 2019.\n')
+    assert (front.title, front.text, front.location) == ("Site notes", "owner: Ada Roy", "line 3")
     assert (body.title, body.text, body.location) == (
-        "Lyon plant > History",
+        "Site notes > History",
         "It opened in 2019.",
         "lines 8-9",
     )
@@ -33,8 +33,8 @@ def test_front_matter_gives_the_title_and_keeps_its_other_fields(read):
     [
         ("Plain.", ["site notes"]),
         (
-            "# Lyon\n## Pay\nMonthly.\n### Bonus\nYearly.\n## Hours\nLong.",
-            ["Lyon > Pay", "Lyon > Pay > Bonus", "Lyon > Hours"],
+            "# Site notes\n## Pay\nMonthly.\n### Bonus\nYearly.\n## Hours\nLong.",
+            ["Site notes > Pay", "Site notes > Pay > Bonus", "Site notes > Hours"],
         ),
         ("# Pay\nMonthly.\n# Hours\nLong.", ["site notes > Pay", "site notes > Hours"]),
     ],

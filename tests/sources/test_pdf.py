@@ -102,7 +102,7 @@ def test_wrapped_lines_and_broken_words_are_mended(tmp_path):
     )
 
 
-def test_a_sentence_that_runs_over_a_page_stays_whole_and_running_text_goes(tmp_path):
+def test_a_sentence_that_runs_over_a_page_stays_whole_and_running_text_stands_apart(tmp_path):
     bodies = [
         "The plant makes valves for the chemical industry, and it was",
         "opened in 2019.",
@@ -116,6 +116,7 @@ def test_a_sentence_that_runs_over_a_page_stays_whole_and_running_text_goes(tmp_
     assert [(passage.text, passage.location) for passage in passages] == [
         (f"{bodies[0]} {bodies[1]}", "pages 1-2"),
         (bodies[2], "page 3"),
+        ("Norvale annual report\nConfidential, sheet 6", "page 1"),
     ]
 
 
@@ -208,10 +209,12 @@ def test_a_scan_with_a_stamp_on_each_page_is_still_a_scan(tmp_path):
         list(passages_of(write_pdf(tmp_path / "a.pdf", pages)))
 
 
-def test_a_stamp_up_the_side_of_each_page_goes(tmp_path):
+def test_a_stamp_up_the_side_of_each_page_is_read_once(tmp_path):
     stamp = "BT /Plain 6 Tf 0 1 -1 0 20 300 Tm (Printed for a reader at desk four) Tj ET\n"
     path = write_pdf(tmp_path / "a.pdf", [text(f"Gate {gate} is open.") + stamp for gate in "ABC"])
-    assert [passage.text for passage in passages_of(path)] == [f"Gate {gate} is open." for gate in "ABC"]
+    *body, margin = (passage.text for passage in passages_of(path))
+    assert body == [f"Gate {gate} is open." for gate in "ABC"]
+    assert margin == "Printed for a reader at desk four"
 
 
 def test_an_accent_drawn_on_its_own_joins_its_letter(tmp_path):
@@ -224,6 +227,19 @@ def test_a_label_in_smaller_type_does_not_break_its_paragraph(tmp_path):
     page = "BT /Plain 7 Tf 72 650 Td (SUMMARY: ) Tj /Plain 10 Tf (The agency wants to put a new rule) Tj ET\n"
     (passage,) = passages_of(write_pdf(tmp_path / "a.pdf", [page + text("in place of the old.", y=638)]))
     assert passage.text == "SUMMARY: The agency wants to put a new rule in place of the old."
+
+
+def test_a_line_that_is_mostly_a_small_label_runs_on_and_an_address_stays_whole(tmp_path):
+    page = "BT /Plain 7 Tf 72 650 Td (FOR FURTHER INFORMATION, WRITE TO: ) Tj /Plain 10 Tf (Ada) Tj ET\n"
+    page += text("Roy, or see the pages at https://", "example.org for the forms.", y=638)
+    (passage,) = passages_of(write_pdf(tmp_path / "a.pdf", [page]))
+    assert passage.text.endswith("TO: Ada Roy, or see the pages at https://example.org for the forms.")
+
+
+def test_a_short_bold_line_with_nothing_under_it_is_kept(tmp_path):
+    page = text("The goods were sent on the first of May, as agreed.") + text("Total 450", y=600, font="Bold")
+    (passage,) = passages_of(write_pdf(tmp_path / "a.pdf", [page]))
+    assert passage.text.endswith("\nTotal 450")
 
 
 def test_a_locked_file_is_refused(tmp_path):

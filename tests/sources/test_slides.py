@@ -15,8 +15,8 @@ def add_slide(deck, layout, title):
 
 
 def read(deck, tmp_path):
-    deck.save(tmp_path / "deck.pptx")
-    return list(passages_of(tmp_path / "deck.pptx"))
+    deck.save(tmp_path / "review.pptx")
+    return list(passages_of(tmp_path / "review.pptx"))
 
 
 def test_titles_bullets_groups_and_notes(tmp_path):

@@ -80,12 +80,12 @@ def test_title_headings_and_numbered_lists(document, passages):
     document.add_paragraph("Wages are paid monthly.")
     fire, pay = passages()
     assert (fire.title, fire.kind, fire.location) == (
-        "Lyon handbook > Safety > Fire",
+        "site guide > Lyon handbook > Safety > Fire",
         "list",
         "paragraphs 4-6",
     )
     assert fire.text == "When the bell rings:\n1. Stop the line\n2. Leave by the east door"
-    assert (pay.title, pay.kind) == ("Lyon handbook > Pay", "text")
+    assert (pay.title, pay.kind) == ("site guide > Lyon handbook > Pay", "text")
 
 
 def test_a_merged_cell_reaches_each_of_its_rows(document, passages):
@@ -135,3 +135,33 @@ def test_text_boxes_content_controls_and_footnotes_are_read_once(document, passa
     document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
     (passage,) = passages()
     assert passage.text == "The depot is open.\nNote: Not in May.\nCall 112 first.\nSigned by Ada."
+
+
+def test_a_short_bold_line_is_a_heading_and_is_never_lost(document, passages):
+    lines = [
+        "*Parking",
+        "Use gate 2.",
+        "*Fee: 5 euros",
+        "Approved by:",
+        "*Ada Roy",
+        "*Lyon",
+        "*Canteen",
+        "Open.",
+    ]
+    for line in lines:
+        document.add_paragraph().add_run(line.strip("*")).bold = line[0] == "*"
+    assert [(each.title, each.text) for each in passages()] == [
+        ("site guide > Parking", "Use gate 2.\nFee: 5 euros\nApproved by:\nAda Roy"),
+        ("site guide", "Lyon"),
+        ("site guide > Canteen", "Open."),
+    ]
+
+
+def test_the_first_pages_header_and_footer_are_read(document, passages):
+    document.add_paragraph("Wear a helmet.")
+    document.sections[0].header.paragraphs[0].text = "Policy 12, in force from 1 May"
+    document.sections[0].footer.paragraphs[0].text = "Page 1 of 3"
+    assert [(each.text, each.location) for each in passages()] == [
+        ("Wear a helmet.", "paragraph 1"),
+        ("Policy 12, in force from 1 May", "page 1"),
+    ]

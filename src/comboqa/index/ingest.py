@@ -14,11 +14,11 @@ from comboqa.index.catalog import FileRecord
 from comboqa.index.freshness import digest_of, mount_of, stamp_of
 from comboqa.index.paths import source_name
 from comboqa.index.plan import Plan
-from comboqa.index.walk import cannot_open
 from comboqa.index.writer import Writer
 from comboqa.passages.build import passages_of
 from comboqa.progress import progress
 from comboqa.records import Kind
+from comboqa.sources.files import cannot_open
 
 if TYPE_CHECKING:
     from comboqa.passages.tables import Layout

@@ -43,7 +43,7 @@ class Plan:
 
 
 def make_plan(files: Mapping[str, FileRecord], roots: Mapping[Path, Path], layout: "Layout | None") -> Plan:
-    """`roots` gives each path that was asked for its name in the index. With no `layout`, files keep theirs."""
+    """`roots` maps each path that was asked for to its indexed name. With no `layout`, files keep theirs."""
     paths = list(roots)
     plan = Plan()
     for path in paths:

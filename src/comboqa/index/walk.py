@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from comboqa.index.catalog import CATALOG_NAME
 from comboqa.index.ignore import Rules, is_ignored, rules_above, rules_in
+from comboqa.sources.files import cannot_open
 
 _LOCK_FILE_PREFIX = "~$"
 """Office keeps a hidden file of this name beside each open document."""
@@ -54,10 +55,6 @@ def walk(roots: Sequence[Path]) -> Found:
             else:
                 found.unreachable[path] = cannot_open(error)
     return found
-
-
-def cannot_open(error: OSError) -> str:
-    return f"it cannot be opened ({error.strerror}); check that it is there and that you may read it"
 
 
 def _enter(folder: Path, real: str, outer: tuple[Rules, ...] | None, waiting: deque[_Visit]) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import cast
+from unicodedata import combining, normalize
 
 from comboqa.errors import UnreadableFileError
 from comboqa.passages.facts import fact_passage
@@ -17,10 +18,13 @@ from comboqa.records import Passage
 from comboqa.sources import files, formats
 from comboqa.sources.blocks import Block, Entry, Prose, Title
 from comboqa.sources.grid import Grid
+from comboqa.sources.outline import tidy, word_set
 
 _QUOTED_CAUSE_LENGTH = 120
 _CAPTION_WORDS = 25
 _TABLE_NUMBER = re.compile(r"(?i:table|exhibit|schedule) [\dA-Z]+\b")
+_TELLING_WORD = re.compile(r"\b(?:[^\W\d]{3,}|(?:19|20)\d\d)\b")
+_USUAL_NAMES = word_set("and copy default doc document file for index main page readme the untitled")
 
 
 def passages_of(path: Path, *, layout: Layout = "rows") -> Iterator[Passage]:
@@ -39,14 +43,14 @@ def passages_of(path: Path, *, layout: Layout = "rows") -> Iterator[Passage]:
 
 def _passages(blocks: Iterable[Block], path: Path, layout: Layout) -> Iterator[Passage]:
     source = str(path)
-    title = _readable(files.stem(path))
+    title = name = _readable(files.stem(path))
     for is_prose, run in groupby(blocks, key=lambda block: isinstance(block, Prose)):
         if is_prose:
             yield from (_under(title, each) for each in prose_passages(cast(Iterable[Prose], run), source))
             continue
         for block in run:
             if isinstance(block, Title):
-                title = block.text
+                title = f"{name} > {block.text}" if _says_more(name, block.text) else block.text
             elif isinstance(block, Entry):
                 yield Passage(block.text, block.title, source, str(block.place), id=block.id)
             elif isinstance(block, Grid):
@@ -81,19 +85,30 @@ def _announcement(paragraph: Prose) -> str:
 def _under(title: str, passage: Passage) -> Passage:
     """Put the document's title at the head of the passage's, and say no heading twice."""
     path: dict[str, str] = {}
-    for heading in filter(None, (title, *passage.title.split(" > "))):
+    for heading in filter(None, f"{title} > {passage.title}".split(" > ")):
         path.setdefault(heading.casefold(), heading)
     return replace(passage, title=" > ".join(path.values()))
 
 
 def _readable(stem: str) -> str:
     """`site_safety-plan` reads "site safety plan"; a date keeps its hyphens."""
-    return " ".join(re.sub(r"_|(?<!\d)-|-(?!\d)", " ", stem).split())
+    return tidy(re.sub(r"_|(?<!\d)-|-(?!\d)", " ", stem))
+
+
+def _says_more(name: str, title: str) -> bool:
+    """Files made from one template share a title, and only their names say whose they are or which year's."""
+    spelled = _without_accents(title)
+    telling = set(_TELLING_WORD.findall(_without_accents(name))) - _USUAL_NAMES
+    return any(word not in spelled for word in telling)
+
+
+def _without_accents(text: str) -> str:
+    return "".join(letter for letter in normalize("NFKD", text.casefold()) if not combining(letter))
 
 
 def _cause(error: Exception, path: Path) -> str:
     if isinstance(error, OSError) and error.errno in errno.errorcode:
-        return f"it cannot be opened ({error.strerror}); check that it is there and that you may read it"
+        return files.cannot_open(error)
     if isinstance(error, UnicodeError):
         return "it mixes text encodings or holds binary data; save it as UTF-8"
     if isinstance(error, RecursionError):

@@ -17,6 +17,7 @@ _SHORT_WORDS = 40
 _LEAD_IN_WORDS = 30
 _LABEL_WORDS = 12
 _STOPS = '.!?。！？"”’'
+_COLONS = ":："
 
 _IDEOGRAPHS = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer
@@ -113,7 +114,7 @@ def _with_lead_ins(pieces: Iterable[_Piece]) -> Iterator[_Piece]:
         if held is None:
             yield replace(piece, lead_in=lead_in)
             continue
-        introduces = held.text.endswith((":", "：")) or held.words <= _LEAD_IN_WORDS
+        introduces = held.text[-1] in _COLONS or held.words <= _LEAD_IN_WORDS
         lead_in = _ending(held.text) if introduces else ""
         if introduces and held.words + piece.words <= MAX_WORDS and _page(held) == _page(piece):
             text, place = held.text + piece.gap + piece.text, _covering([held, piece])
@@ -149,12 +150,13 @@ def _groups(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
 
 
 def _ends_with_label_of(group: list[_Piece], piece: _Piece) -> bool:
-    """A short line between two sentences is a heading that was not marked as one. It goes with the second."""
+    """A short line between two sentences, or with a colon, is an unmarked heading of what follows."""
     if len(group) < 2:
         return False
     before, last = group[-2:]
     stands_alone = "\n" in last.gap and "\n" in piece.gap
-    is_label = last.words <= _LABEL_WORDS and last.text[-1] not in _STOPS and before.text[-1] in _STOPS
+    is_open = last.text[-1] in _COLONS or (last.text[-1] not in _STOPS and before.text[-1] in _STOPS)
+    is_label = is_open and last.words <= _LABEL_WORDS
     return stands_alone and is_label and word_count(last.lead_in) + last.words + piece.words <= MAX_WORDS
 
 

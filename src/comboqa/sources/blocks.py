@@ -27,7 +27,7 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Title:
-    """The title that a document gives itself. It comes first, and stands in for the file's name."""
+    """The title that a document gives itself. It comes first."""
 
     text: str
 

@@ -41,6 +41,10 @@ def stem(path: Path) -> str:
     return _SUFFIXES.sub("", path.name, count=1)
 
 
+def cannot_open(error: OSError) -> str:
+    return f"it cannot be opened ({error.strerror}); check that it is there and that you may read it"
+
+
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise UnreadableFileError(

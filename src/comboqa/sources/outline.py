@@ -1,7 +1,7 @@
 """What the document readers share: the path of headings, clean text, and paragraphs put together."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from unicodedata import normalize
 
 from comboqa.sources.blocks import Place, PlaceUnit, Prose
@@ -9,6 +9,7 @@ from comboqa.sources.blocks import Place, PlaceUnit, Prose
 LIST_MARKER = re.compile(
     r"(?:(?P<bullet>[-*+–]\s|[•◦▪■●○‣∙·\uf0a7\uf0b7\uf0d8])|\(?(?:\d{1,3}|[a-z])[.)]\s)\s*(?=\S)"
 )
+PAGE_NUMBER = re.compile(r"\W*(page )?(\d{1,4}|[ivx]{1,5})( ?(of|/) ?\d{1,4})?\W*", re.IGNORECASE)
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
 _LIGATURE = re.compile("[ﬀﬁﬂﬃﬄ]")
 _UNSPACED_END = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
@@ -24,7 +25,9 @@ def tidy(text: str) -> str:
     line = " ".join(text.split())
     if not line.isprintable():
         line = " ".join(_INVISIBLE.sub("", line).split())
-    return line if line.isascii() else _LIGATURE.sub(lambda joint: normalize("NFKC", joint[0]), line)
+    if line.isascii():
+        return line
+    return normalize("NFC", _LIGATURE.sub(lambda joint: normalize("NFKC", joint[0]), line))
 
 
 def wrap_gap(line: str, next_line: str) -> str:
@@ -60,6 +63,7 @@ class Outline:
         self._open: list[tuple[int, str]] = []
         self._bare: Prose | None = None
         """The last heading, until some block stands under it."""
+        self._bare_says_something = False
         self._has_content = False
 
     def headings(self) -> tuple[str, ...]:
@@ -68,25 +72,39 @@ class Outline:
         self._has_content = True
         return self._path()
 
-    def enter(self, level: int, text: str, place: Place) -> list[Prose]:
-        """Begin a section, and return what `close` does for a section that this one ends."""
+    def enter(self, level: int, text: str, place: Place, *, is_guess: bool = False) -> list[Prose]:
+        """Begin a section, and return what `close` does for a section that this one ends.
+
+        A heading that was guessed from its type may as well be a name or a total, so it is never dropped.
+        """
         ended = self.close() if self._open and self._open[-1][0] >= level else []
         while self._open and self._open[-1][0] >= level:
             self._open.pop()
         self._bare = Prose(text, place, self._path())
+        self._bare_says_something = is_guess or len(text.split()) >= _STATEMENT_WORDS
         self._open.append((level, text))
         return ended
 
     def close(self) -> list[Prose]:
         """A heading with nothing under it is in no passage's title. If it says something, keep it as text."""
         bare, self._bare = self._bare, None
-        if bare and (len(bare.text.split()) >= _STATEMENT_WORDS or not self._has_content):
+        if bare and (self._bare_says_something or not self._has_content):
             self._has_content = True
             return [bare]
         return []
 
     def _path(self) -> tuple[str, ...]:
         return tuple(text for _, text in self._open)
+
+
+def margin_notes(lines: Iterable[tuple[int, str]]) -> Iterator[Prose]:
+    """Headers and footers, with their pages. They can name a date or a version, so each is read once."""
+    seen = set()
+    for page, text in lines:
+        form = re.sub(r"\d+", "", text)
+        if form not in seen and not PAGE_NUMBER.fullmatch(text):
+            seen.add(form)
+            yield Prose(text, Place("page", page, page), ("Header and footer",))
 
 
 def one_line(lines: Iterable[str], *, is_header: bool = False) -> str:

@@ -9,7 +9,7 @@ from comboqa.errors import UnreadableFileError
 from comboqa.records import shown_path
 from comboqa.sources.blocks import Block, Place, Title
 from comboqa.sources.grid import Grid, GridRow
-from comboqa.sources.outline import LIST_MARKER, Outline, as_item, joined
+from comboqa.sources.outline import LIST_MARKER, Outline, as_item, joined, margin_notes
 from comboqa.sources.pdf_aligned_tables import with_aligned_tables
 from comboqa.sources.pdf_layout import Line, Page, Table
 from comboqa.sources.pdf_pages import read_pages
@@ -35,6 +35,9 @@ def read(path: Path) -> Iterator[Block]:
         yield Title(title)
     body = (item for items in contents for item in items if isinstance(item, Table) or item not in running)
     yield from _blocks(body, typography)
+    yield from margin_notes(
+        (line.page, line.text) for lines in outside_tables for line in lines if line in running
+    )
 
 
 def _check_for_scans(path: Path, pages: list[Page], running: set[Line]) -> None:
@@ -58,7 +61,9 @@ def _blocks(items: Iterable[Line | Table], typography: Typography) -> Iterator[B
         texts = [line.text for line in lines]
         if typography.is_heading(lines):
             place = Place("page", lines[0].page, lines[-1].page)
-            yield from outline.enter(-round(2 * lines[0].size), typography.unwrap(texts), place)
+            yield from outline.enter(
+                -round(2 * lines[0].size), typography.unwrap(texts), place, is_guess=True
+            )
         else:
             runs = typography.runs([as_item(texts[0]), *texts[1:]])
             numbered = zip((line.page for line in lines), runs, strict=True)

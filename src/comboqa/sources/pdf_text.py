@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
-from comboqa.sources.outline import LIST_MARKER, wrap_gap
-from comboqa.sources.pdf_layout import Line, Page, around
+from comboqa.sources.outline import LIST_MARKER, PAGE_NUMBER, wrap_gap
+from comboqa.sources.pdf_layout import Line, Page, Word, around
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_PAGE_NUMBER = re.compile(r"\W*(page )?(\d{1,4}|[ivx]{1,5})( ?(of|/) ?\d{1,4})?\W*", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'’”)]*$")
 _MARGIN = 0.12
 """The share of a page, at each of its edges, where running text may stand."""
@@ -58,7 +57,8 @@ class Typography:
         is_near = line.page == above.page and -0.5 < pitch <= _PARAGRAPH_PITCH * self._pitch
         is_new_column = line.page != above.page or pitch <= -0.5
         is_open = not _SENTENCE_END.search(above.text)
-        if abs(line.size - above.size) > 1:
+        # Most of a line can be a label in small capitals, so the words that meet count too.
+        if abs(line.size - above.size) > 1 and abs(_height(above.words[-1]) - _height(line.words[0])) > 0.5:
             return False
         widest = max(_NARROWEST_COLUMN * line.size, *map(_width, (*paragraph[-3:], line)))
         first_word = line.words[0].box
@@ -79,7 +79,7 @@ class Typography:
     def runs(self, lines: Sequence[str]) -> Iterator[str]:
         """Each line, with its end made ready for the next."""
         for line, next_line in pairwise(lines):
-            if not re.search(r"\w[-–—/]$", line):
+            if not re.search(r"(\w[-–—/@]|://)$", line):
                 yield line + wrap_gap(line, next_line)
             else:
                 yield line[:-1] if line[-1] == "-" and self._is_one_word(line, next_line) else line
@@ -105,6 +105,10 @@ def _pitch(above: Line, line: Line) -> float:
     return (line.box.bottom - above.box.bottom) / max(line.size, above.size)
 
 
+def _height(word: Word) -> float:
+    return word.box.bottom - word.box.top
+
+
 def _width(line: Line) -> float:
     return line.box.right - line.box.left
 
@@ -119,7 +123,7 @@ def running_lines(pages: Iterable[tuple[Page, list[Line]]], typography: Typograp
         if page.is_pictured or len(in_margins) < len(page.lines):
             full_pages.add(page.number)
         for line in in_margins:
-            if _PAGE_NUMBER.fullmatch(line.text) and not re.fullmatch(r"(19|20)\d\d", line.text):
+            if PAGE_NUMBER.fullmatch(line.text) and not re.fullmatch(r"(19|20)\d\d", line.text):
                 running.add(line)
             # "Chapter 3" and "Invoice 1003" may rise with the page too, but they are set large.
             is_label = typography.is_large(line) and len(line.words) <= _LABEL_WORDS

@@ -4,6 +4,7 @@ python-docx opens the package. Its paragraph and cell objects leave out insertio
 controls, so the text is taken from the XML.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -13,12 +14,22 @@ from xml.etree.ElementTree import Element
 import docx
 from docx.document import Document
 from docx.oxml import parse_xml
+from docx.oxml.ns import qn
 
 from comboqa.sources import files
 from comboqa.sources.blocks import Block, Place, Prose, Title
 from comboqa.sources.grid import Cell, Grid, GridRow
-from comboqa.sources.outline import LIST_MARKER, Outline, as_item, joined, one_line, raised, tidy
-from comboqa.sources.word_styles import Styles, W, is_on, setting
+from comboqa.sources.outline import (
+    LIST_MARKER,
+    Outline,
+    as_item,
+    joined,
+    margin_notes,
+    one_line,
+    raised,
+    tidy,
+)
+from comboqa.sources.word_styles import BODY_LEVEL, Styles, W, is_on, setting
 
 _MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
 # A fallback repeats a text box for older versions of Word.
@@ -30,6 +41,8 @@ _NOTE_KINDS = ("footnote", "endnote")
 _UNREAD_RUN_STYLES = {W + "vanish", W + "strike", W + "dstrike"}
 _HEADING_WORDS = 30
 """A longer paragraph is text, even in a heading's style."""
+_LABEL_WORDS = 10
+_NOT_A_LABEL = re.compile(r"^- |[:\n]|[.,;!]$")
 _FULL_LINE_CHARACTERS = 50
 _MAX_COLUMNS = 63  # Word's own limit
 
@@ -38,7 +51,7 @@ def read(path: Path) -> Iterator[Block]:
     files.check_archive(path)
     with path.open("rb") as stream:
         document = docx.Document(stream)
-    yield from sorted(_rejoined(_Reader(document).blocks()), key=lambda block: not isinstance(block, Title))
+    yield from sorted(_Reader(document).blocks(), key=lambda block: not isinstance(block, Title))
 
 
 def _rejoined(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -83,6 +96,25 @@ def _is_unread_run(run: Element) -> bool:
     return style is not None and any(each.tag in _UNREAD_RUN_STYLES and is_on(each) for each in style)
 
 
+def _is_bold_label(paragraph: Element, text: str) -> bool:
+    """Many authors make a heading by setting a short line in bold. "Total: 450" states something instead."""
+    if len(text.split()) > _LABEL_WORDS or _NOT_A_LABEL.search(as_item(text.strip())):
+        return False
+    runs = [run for run in _within(paragraph, "r") if (run.findtext(W + "t") or "").strip()]
+    return bool(runs) and all(is_on(run, "rPr", "b") for run in runs)
+
+
+def _first_margins(document: Document) -> list[Element]:
+    """The header and the footer of the first page."""
+    section = next(document.element.body.iter(W + "sectPr"), None)
+    if section is None:
+        return []
+    kind = "first" if is_on(section, "titlePg") else "default"
+    references = _within(section, "headerReference", "footerReference")
+    ids = [each.get(qn("r:id"), "") for each in references if each.get(W + "type") == kind]
+    return [parse_xml(document.part.related_parts[name].blob) for name in ids if name in document.part.rels]
+
+
 class _Reader:
     def __init__(self, document: Document) -> None:
         self._body: Element = document.element.body
@@ -94,16 +126,20 @@ class _Reader:
             if part is not None
             for note in part
         }
+        self._margins = _first_margins(document)
         self._outline = Outline()
         self._asides: list[Element] = []
         """Text boxes, notes and nested tables, which follow the paragraph or table that holds them."""
         self._paragraphs = 0
         self._tables = 0
         self._has_title = False
+        self._previous = ""
 
     def blocks(self) -> Iterator[Block]:
-        yield from self._contents(self._body)
+        yield from _rejoined(self._contents(self._body))
         yield from self._outline.close()
+        paragraphs = (each for margin in self._margins for each in _within(margin, "p"))
+        yield from margin_notes((1, line) for each in paragraphs for line in self._lines(each))
 
     def _contents(self, parent: Element) -> Iterator[Block]:
         for element in _within(parent, "p", "tbl"):
@@ -121,11 +157,14 @@ class _Reader:
             if (role.is_title or role.heading_level is not None) and len(text.split()) <= _HEADING_WORDS:
                 level = -1 if role.heading_level is None else role.heading_level
                 yield from self._outline.enter(level, tidy(role.marker.strip(" -") + " " + text), place)
+            elif _is_bold_label(paragraph, role.marker + text) and not self._previous.endswith(":"):
+                yield from self._outline.enter(BODY_LEVEL, tidy(role.marker + text), place, is_guess=True)
             elif role.marker or LIST_MARKER.match(text):
                 item = role.marker + tidy(text) if role.marker else as_item(text)
                 yield Prose(item, place, self._outline.headings(), is_list=True)
             else:
                 yield Prose(text, place, self._outline.headings())
+            self._previous = text
         yield from self._pending_asides()
 
     def _place(self) -> Place:

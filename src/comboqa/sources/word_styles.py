@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
-_BODY_LEVEL = 9
+BODY_LEVEL = 9
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
 _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 
@@ -49,11 +49,11 @@ class Styles:
         chain = [paragraph, *self._inherited(setting(paragraph, "pPr", "pStyle"))]
         names = [(setting(style, "name") or "").lower() for style in chain[1:]]
         named_levels = (int(name[-1]) - 1 for name in names if re.fullmatch(r"heading \d", name))
-        level = int(_first(chain, "outlineLvl") or next(named_levels, _BODY_LEVEL))
+        level = int(_first(chain, "outlineLvl") or next(named_levels, BODY_LEVEL))
         return Role(
             is_title=names[:1] == ["title"],
             is_contents=any(name.startswith("toc ") for name in names),
-            heading_level=level if level < _BODY_LEVEL else None,
+            heading_level=level if level < BODY_LEVEL else None,
             marker=self._marker(_first(chain, "numPr", "numId"), int(_first(chain, "numPr", "ilvl") or 0)),
         )
 
@@ -69,7 +69,7 @@ class Styles:
             return ""
         levels = self._levels.get(list_name, {})
         level = levels.get(str(depth))
-        indent = "  " * min(depth, _BODY_LEVEL)
+        indent = "  " * min(depth, BODY_LEVEL)
         if setting(level, "numFmt") in (None, "bullet", "none"):
             return f"{indent}- "
         counts = {above: count for above, count in self._counts[list_name].items() if above <= depth}
