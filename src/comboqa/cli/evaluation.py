@@ -38,6 +38,7 @@ def evaluate(
         str, Option(metavar="N[,N...]", help="How many retrieved passages are merged.")
     ] = str(Options.passages),
     samples: flags.Samples = Options.samples,
+    hops: flags.Hops = None,
     seeds: Annotated[int, Option(metavar="N", help="Average the methods that shuffle over N seeds.")] = 1,
     max_pairs: Annotated[int | None, Option(metavar="N", help="Read only the first N pairs.")] = None,
     regex: Annotated[
@@ -102,6 +103,7 @@ def evaluate(
         methods=_names(method),
         passages=_counts(passages),
         samples=samples,
+        hops=hops,
         seeds=seeds,
         max_pairs=max_pairs,
         retrievers=_names(retriever),
@@ -136,7 +138,7 @@ def evaluate(
         return
     console().print(printable(f"{', '.join(results.datasets)}: {results.questions:,} scored"), style="bold")
     for table in tables_of(results):
-        _show(table)
+        show_table(table)
     written = [f"The report is at {shown_path(str(out / 'report.html'))}"] if out else []
     for note in (*results.notes, *written):
         console().print(printable(f"\n{note}"))
@@ -168,14 +170,14 @@ def quota(
         ["by score" if share is None else f"{share:.3g}", f"{points(recall):.1f}"]
         for share, recall in tuning.recalls.items()
     ]
-    _show(Table("quota", "Quota of facts", ["", f"answer recall@{passages}"], rows))
+    show_table(Table("quota", "Quota of facts", ["", f"answer recall@{passages}"], rows))
     if tuning.quota is None:
         console().print("\nNo quota beats merging by score, which is the default.")
     else:
         console().print(f"\nPass --fact-quota {tuning.quota:.3g} to ask, search and eval.")
 
 
-def _show(table: "Table") -> None:
+def show_table(table: "Table") -> None:
     from rich import box
     from rich.table import Column
     from rich.table import Table as Grid

@@ -18,9 +18,18 @@ Predictions = Mapping[Run, Sequence[Prediction]]
 CONFLICT_BINS = ("0–0.1", "0.1–0.2", "0.2–0.3", "0.3–0.4", "0.4–0.5", "0.5–1")
 _COVERAGE_STEPS = 20
 
+
+def _first_item_is_right(example: Example, made: Prediction) -> bool:
+    """A graph may answer with a list. Its items are joined by commas, which a name may also hold."""
+    guess = made["said"]["best_guess"]
+    pieces = guess.split(", ") if made["supplier"] == "fact" else [guess]
+    return any(example.is_right(", ".join(pieces[:count])) for count in range(1, len(pieces) + 1))
+
+
 _METRICS: dict[str, Callable[[Example, Prediction], float]] = {
     "EM": lambda example, made: example.is_right(made["said"]["best_guess"]),
     "F1": lambda example, made: example.f1(made["said"]["best_guess"]),
+    "hits@1": _first_item_is_right,
     "answer recall": lambda example, made: any(made["retrieved_has_answer"]),
 }
 
@@ -43,6 +52,9 @@ def score_answers(tasks: Sequence[Task], predictions: Predictions) -> Results:
         }
         for variant, seeds in by_seed.items()
     }
+    if all(np.array_equal(each["hits@1"], each["EM"]) for each in scores.values()):
+        for each in scores.values():
+            del each["hits@1"]
     rows = rows_of(scores, "EM")
     pooled = {
         variant.name: ([each for made in seeds for each in made], scores[variant]["EM"].ravel())

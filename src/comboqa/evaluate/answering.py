@@ -37,7 +37,7 @@ class Prediction(TypedDict):
 
 def options_of(variant: Variant, experiment: Experiment) -> Options:
     method = cast(Method, "combo" if variant.method in ABLATIONS else variant.method)
-    return Options(method, experiment.generate, variant.passages, experiment.samples, variant.kinds)
+    return replace(experiment.options(), method=method, passages=variant.passages, kinds=variant.kinds)
 
 
 def group_size(runs: Sequence[Run]) -> int:

@@ -29,6 +29,7 @@ def settings_of(
         "embedder": setup.embedder or "",
         "verdict": str(setup.verdict or ""),
         "fact quota": "" if setup.fact_quota is None else str(setup.fact_quota),
+        "hops": str(experiment.hops or ""),
         "max pairs": str(experiment.max_pairs or ""),
         "kinds": ", ".join(experiment.kinds),
         "paths": ", ".join(shown_path(str(path)) for path in experiment.paths),
@@ -57,6 +58,5 @@ def _writer(setup: Setup, experiment: Experiment, tasks: Sequence[Task]) -> str:
     if all(task.example.question.generated is not None for task in tasks):
         return "given with the questions"
     model = setup.llm or ("the server's model" if setup.llm_url else DEFAULT_LLM)
-    if experiment.examples:
-        return f"{model}, query2doc prompt with examples from {experiment.examples.name}"
-    return f"{model}, {experiment.prompt or 'ask'} prompt"
+    examples = f" with examples from {experiment.examples.name}" if experiment.examples else ""
+    return f"{model}, {experiment.prompt_name} prompt{examples}"

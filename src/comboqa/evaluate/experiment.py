@@ -9,7 +9,7 @@ from comboqa.errors import UsageError
 from comboqa.options import MAX_PASSAGES, MAX_RESULTS, Options, When, check_choice, check_count
 from comboqa.records import Kind
 
-PromptName = Literal["ask", "genread", "query2doc"]
+PromptName = Literal["ask", "genread", "query2doc", "chain"]
 
 RETRIEVERS = ("keyword", "dense", "hybrid", "default")
 MAX_SEEDS = 20
@@ -34,6 +34,7 @@ class Experiment:
     methods: Sequence[str] = ()
     passages: Sequence[int] = (Options.passages,)
     samples: int = Options.samples
+    hops: int | None = None
     seeds: int = 1
     max_pairs: int | None = None
 
@@ -49,11 +50,11 @@ class Experiment:
     replay: Path | None = None
 
     def __post_init__(self) -> None:
-        Options(generate=self.generate, samples=self.samples, kinds=self.kinds)
+        self.options()  # which check themselves
         for name, given, allowed in (
             ("--retriever", self.retrievers, RETRIEVERS),
             ("--ignore", self.ignore, ("ctxs", "generated")),
-            ("--prompt", [self.prompt or "ask"], get_args(PromptName)),
+            ("--prompt", [self.prompt_name], get_args(PromptName)),
         ):
             for each in given:
                 check_choice(name, each, allowed)
@@ -69,6 +70,14 @@ class Experiment:
                 check_count(name, number, most)
         self._check_together()
 
+    def options(self) -> Options:
+        """Those that every method shares."""
+        return Options(generate=self.generate, samples=self.samples, hops=self.hops, kinds=self.kinds)
+
+    @property
+    def prompt_name(self) -> PromptName:
+        return self.prompt or ("query2doc" if self.examples else "chain" if self.hops == 2 else "ask")
+
     @property
     def searches(self) -> bool:
         """Whether rankings are scored, and not answers."""
@@ -76,7 +85,7 @@ class Experiment:
         return bool(asked) or any(file.is_dir() for file in self.files)
 
     def _check_together(self) -> None:
-        for_answers = self.methods or self.max_pairs or self.seeds > 1 or len(self.passages) > 1
+        for_answers = self.methods or self.hops or self.max_pairs or self.seeds > 1 or len(self.passages) > 1
         judged = self.qrels or any(file.is_dir() for file in self.files)
         for wrong, message in (
             (not self.files, "Give a file of questions, or a BEIR folder."),
@@ -88,8 +97,8 @@ class Experiment:
             (judged and len(self.files) > 1, "Judgements belong to one set of queries. Give one FILE."),
             (
                 self.searches and for_answers,
-                "--method, --passages, --seeds and --max-pairs score answers; --retriever, --qrels, --depth "
-                "and BEIR folders score search. Run the two apart.",
+                "--method, --passages, --hops, --seeds and --max-pairs score answers; --retriever, --qrels, "
+                "--depth and BEIR folders score search. Run the two apart.",
             ),
             (self.measures and not judged, "--measure needs relevance judgements. Give them as --qrels."),
             (self.by_kind and self.kinds, "--by-kind chooses the kinds itself. Leave out --kind."),

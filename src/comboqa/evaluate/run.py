@@ -111,8 +111,13 @@ def _complete(
 def _prompt(experiment: Experiment) -> prompts.Prompt:
     if experiment.examples:
         return prompts.query2doc(prompt_examples(experiment.examples))
-    named = {"ask": prompts.ASK, "genread": prompts.GENREAD, "query2doc": prompts.query2doc()}
-    return named[experiment.prompt or "ask"]
+    named = {
+        "ask": prompts.ASK,
+        "genread": prompts.GENREAD,
+        "chain": prompts.CHAIN,
+        "query2doc": prompts.query2doc(),
+    }
+    return named[experiment.prompt_name]
 
 
 def _names_a_generator(qa: ComboQA, experiment: Experiment) -> bool:
@@ -157,6 +162,7 @@ def _fingerprint(
         "the prompt": prompt,
         "--generate": experiment.generate,
         "--samples": experiment.samples,
+        "--hops": experiment.hops,
         "--max-pairs": experiment.max_pairs,
     }
 

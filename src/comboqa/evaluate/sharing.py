@@ -23,7 +23,7 @@ def sharing(stages: Stages, generator: Generator) -> Stages:
     shared.reader = Lazy(lambda: _Reader(stages.reader()))
     shared.reranker = Lazy(lambda: RememberingScorer(stages.reranker()))
     shared.retriever = Lazy(lambda: _Retriever(stages.retriever()))
-    shared.generator = _Generator(generator)
+    shared.generator = shared.chain_generator = _Generator(generator)
     shared.scorer = stages.scorer and _Scorer(stages.scorer)
     return shared
 

@@ -39,7 +39,9 @@ def tables_of(results: Results) -> Iterator[Table]:
     if results.answered:
         rows = [[name, *map(_number, shares)] for name, shares in results.answered.items()]
         note = "EM scores the best guess. An answer is given only where ComboQA would stand behind it."
-        yield Table("coverage", "Answers given", ["", "answered %", "of those, right %"], rows, note)
+        yield Table(
+            "coverage", "Accuracy against coverage", ["", "answered %", "of those, right %"], rows, note
+        )
     by_kind = results.right_by_kind
     if kinds := [kind for kind in (*KINDS, "model", "none") if any(kind in row for row in by_kind.values())]:
         rows = [[name, *(_number(shares.get(kind)) for kind in kinds)] for name, shares in by_kind.items()]
