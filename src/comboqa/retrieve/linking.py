@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence, Set
 
 from comboqa.index.words import keywords
-from comboqa.passages.facts import MAX_NAME_WORDS, entity_keys, is_date_or_number, words
+from comboqa.passages.facts import MAX_NAME_WORDS, entity_keys, is_date_or_number, name_keys, words
 from comboqa.records import Passage
 
 _QUESTION_WORDS = 100
@@ -90,3 +90,16 @@ def varied(facts: Sequence[Passage], merits: Sequence[float], count: int) -> lis
         )
         taken.update([(subject, predicate), (predicate,)])
     return sorted(discounted, key=lambda position: -discounted[position])[:count]
+
+
+def offered_answers(question: str, passage: Passage) -> dict[str, float]:
+    """What packed facts say beyond the entities that the question names: 1 for the first fact, 1/2, 1/3..."""
+    asked = stems(question)
+    offers: dict[str, float] = {}
+    for rank, part in enumerate(passage.parts if passage.kind == "fact" else (), 1):
+        subject, *objects = (value for _, value in part.fields)
+        known = max((subject, *objects), key=lambda value: share_named(value, asked))
+        for value in (*objects, subject):
+            if value != known and name_keys(value):
+                offers.setdefault(value, 1 / rank)
+    return offers
