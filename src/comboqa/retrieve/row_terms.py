@@ -9,6 +9,7 @@ from comboqa.sources.number_formats import MONTHS
 
 _TERM = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\d+(?:[.,]\d+)+|[^\W_\u0e00-\u0eff\u3040-\u9fff]+|%")
 _DATE = re.compile(r"\b(?:(\d{4})[-/.](\d\d?)[-/.](\d\d?)|(\d\d?)[-/.](\d\d?)[-/.](\d{4}))(?!\d)")
+_SHORT_YEAR = re.compile(r"(?:(?<=\bQ[1-4])['’]|(?<!\w)['’]|\bFY ?['’]?)(?:20)?([0-4]\d)(?![\w'’])")
 _DAY = re.compile(r"\b(?:0(?=[1-9]\b)|(\d\d?)(?:st|nd|rd|th)\b)")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _ABBREVIATION = re.compile(r"\b([A-Z]{3,6})s?\b")
@@ -41,7 +42,7 @@ _SPELLED_OUT = {
 def terms(text: str) -> tuple[str, ...]:
     """The text's content words in order, without case, accents or English endings."""
     plain = _DATE.sub(_date_in_words, _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-    found = _TERM.findall(plain)
+    found = _TERM.findall(_SHORT_YEAR.sub(r" 20\1", plain))
     is_shouted = text.isupper() and len(found) > 1
     kept = [
         word.casefold()

@@ -15,8 +15,8 @@ from comboqa.retrieve.row_terms import shared_terms, terms
 MAX_SCORED_ROWS = 12
 _TABLES_WITH_A_SEAT = 4
 """So many tables have their best row scored, however well the rows of one other table match."""
-_OVERLAP_WEIGHT = 0.5
-"""Of the question's words anywhere in a row, against those in its best-matching cell."""
+_WHOLE_CELL_WEIGHT = 2
+"""Of the question's words that make up a whole cell, over what they count for anywhere in the row."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +57,8 @@ def _candidates(question: str, rows: Sequence[tuple[Passage, Part]]) -> list[_Ca
     rarity = _rarity(overlaps)
     # "Net income" is closer to a question on net income than "Net income per share" is.
     matches = [
-        _OVERLAP_WEIGHT * _weight(overlap, rarity)
-        + max(_weight(shared, rarity) * share for shared, share in row)
+        _weight(overlap, rarity)
+        + _WHOLE_CELL_WEIGHT * sum(_weight(shared, rarity) * share for shared, share in row)
         for overlap, row in zip(overlaps, cells, strict=True)
     ]
     best = max(matches)
