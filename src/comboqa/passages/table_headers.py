@@ -11,6 +11,7 @@ MAX_LABEL_WORDS = 15
 """A lone cell that is longer is a note, not the name of a column or a section."""
 
 _UNIT_SIGNS = frozenset("$€£¥%‰°")
+_KEY_HEADERS = frozenset({"key", "field", "property", "attribute", "setting", "parameter", "option"})
 _VALUE_HEADERS = frozenset({"value", "values", "detail", "details"})
 
 
@@ -30,6 +31,8 @@ class Head:
     """An infobox or a form: each row is a name and its value."""
     has_sections: bool = False
     """The rows open with a lone cell that names those below it."""
+    has_groups: bool = False
+    """The first column names a run of rows in the first of them only, as an exported merged cell does."""
 
     @property
     def indent(self) -> int:
@@ -58,7 +61,8 @@ def find_head(rows: Sequence[Row]) -> Head:
     headers = _headers(block)
     end = next(at + 1 for at, row in enumerate(rows) if row is headers[-1]) if headers else start
     labels, body = _labels(headers), block[len(headers) :]
-    return Head(end, titles, headers, labels, _values(body), has_sections=_has_sections(labels, rows[end:]))
+    has_sections, has_groups = _has_sections(labels, rows[end:]), _has_groups(labels, body)
+    return Head(end, titles, headers, labels, _values(body), has_sections=has_sections, has_groups=has_groups)
 
 
 def continues(head: Head, row: Row) -> bool:
@@ -82,8 +86,40 @@ def starts_table(head: Head, rows: Sequence[Row]) -> bool:
         return True
     if len(found.labels) > head.width or _votes(rows[found.length], head.values)[0] > 0:
         return True
-    # With nothing but text above and below, only a title and another width tell two tables apart.
-    return bool(found.titles) and found.width != head.width
+    if _names_codes(header, _first_block(rows[found.length :])):
+        return True
+    # With nothing but words above and below, only a title tells two tables apart, and it may be a section's.
+    is_titled_alike = bool(head.titles) and not head.has_sections
+    return bool(found.titles) and (found.width != head.width or is_titled_alike)
+
+
+def _names_codes(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a cell of words stands over a column in which every cell has a digit: "Plate", "AB 12"."""
+    columns = zip(row.texts, *(each.texts for each in below), strict=False)
+    return len(below) > 1 and any(
+        value_of(top) == "text" and not _has_digit(top) and all(map(_has_digit, rest))
+        for top, *rest in columns
+    )
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _has_groups(labels: Sequence[str], body: Sequence[Row]) -> bool:
+    """A column that merely lacks some values has few gaps, or values that come back."""
+    if not body or not any(labels) or any(row.lone_text for row in body):
+        return False
+    column = _label_column(body)
+    names = [row.texts[column] for row in body]
+    given = [name for name in names if name]
+    return (
+        bool(names[0])
+        and any(labels[: column + 1])
+        and len(set(given)) == len(given) <= 0.6 * len(names)
+        and sum(bool(name) and not following for name, following in pairwise(names)) > 1
+        and all(value_of(name) != "number" for name in given)
+    )
 
 
 def _has_sections(labels: Sequence[str], rows: Sequence[Row]) -> bool:
@@ -126,7 +162,10 @@ def _is_preamble(row: Row, following: Row, *, is_apart: bool) -> bool:
     filled, wider = row.filled, following.filled
     if row.is_header or row.has_span or len(filled) >= len(wider) or filled[-1] - filled[0] >= len(filled):
         return False
-    stands_out = is_apart or 2 * len(filled) <= len(wider) or row.texts[filled[0]].endswith(":")
+    opening = row.texts[filled[0]]
+    stands_out = (
+        is_apart or 2 * len(filled) <= len(wider) or opening.endswith(":") or opening.startswith("# ")
+    )
     return stands_out and filled[0] <= wider[0] and "number" not in map(value_of, following.texts)
 
 
@@ -165,12 +204,16 @@ def _is_key_value(block: Sequence[Row]) -> bool:
     kinds = {value_of(value) for value in values[1:]} - {"blank"}
     is_named = len(set(names)) == len(names) and all(value_of(name) == "text" for name in names)
     commonest = max(sum(value_of(value) == kind for value in values[1:]) for kind in kinds) if kinds else 0
-    return is_named and len(kinds) >= 3 and "text" in kinds and commonest <= 0.7 * (len(values) - 1)
+    is_odd_pair = (
+        len(kinds) == 2 and kinds != {"year", "number"} and ("date" in kinds or _has_digit(values[0]))
+    )
+    is_mixed = is_odd_pair or (len(kinds) >= 3 and "text" in kinds)
+    return is_named and is_mixed and commonest <= 0.7 * (len(values) - 1)
 
 
 def _is_value_header(row: Row) -> bool:
     names = [text.casefold() for text in row.texts if text]
-    return names[0] in {"key", "field", "property", "attribute"} and names[-1] in _VALUE_HEADERS
+    return names[0] in _KEY_HEADERS and names[-1] in _VALUE_HEADERS
 
 
 def _headers(block: Sequence[Row]) -> list[Row]:
@@ -204,7 +247,7 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
         }
         for each in below[1:]
     )
-    return any(0 < len(columns) < len(row.filled) for columns in recurring) and not row.has_span
+    return sum(0 < len(columns) < len(row.filled) for columns in recurring) > 1 and not row.has_span
 
 
 def _is_counting(row: Row) -> bool:

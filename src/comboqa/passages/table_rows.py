@@ -85,7 +85,8 @@ def _records(head: Head, stream: _Lookahead) -> Iterator[Record]:
     titles = _titles(head)
     yield from (_note(row) for row in head.titles if _as_line(row) not in titles)
     is_empty = True
-    for record in _sectioned(head, _body(head, stream)):
+    body = _body(head, stream)
+    for record in _sectioned(head, _grouped(body, head.indent) if head.has_groups else body):
         is_empty = False
         yield record
     if is_empty:
@@ -112,6 +113,20 @@ def _body(head: Head, stream: _Lookahead) -> Iterator[tuple[Row, bool]]:
             return
         if not continues(head, following) and starts_table(head, stream.peek(GAP_SAMPLE_ROWS)):
             return
+
+
+def _grouped(body: Iterable[tuple[Row, bool]], column: int) -> Iterator[tuple[Row, bool]]:
+    """Repeat a group's name in each of its rows. A gap or a total ends the group."""
+    group = ""
+    for row, stands_apart in body:
+        first = row.filled[0]
+        if first == column:
+            group = row.texts[column]
+        elif stands_apart or "total" in row.texts[first].casefold().split():
+            group = ""
+        elif first > column and not row.lone_text:
+            row.texts[column] = group
+        yield row, stands_apart
 
 
 def _sectioned(head: Head, body: Iterable[tuple[Row, bool]]) -> Iterator[Record]:
