@@ -87,7 +87,7 @@ def _records(head: Head, stream: _Lookahead) -> Iterator[Record]:
     is_empty = True
     body = _body(head, stream)
     for record in _sectioned(head, _grouped(body, head.indent) if head.has_groups else body):
-        is_empty = False
+        is_empty = is_empty and record.labels is None
         yield record
     if is_empty:
         yield from map(_note, [*(row for row in head.titles if _as_line(row) in titles), *head.headers])
