@@ -67,7 +67,7 @@ def train_discriminators(
 ) -> dict[Job, Summary]:
     """With `warm`, each learns from those labels first, as the paper's do for WebQuestions."""
     train, warm = apart(train, dev), apart(warm, dev)
-    check_enough(warm or train, config.mining.min_labels)
+    check_enough([*warm, *train], config.mining.min_labels)
     check_vacant(out, [*JOBS, _WARM])
     summaries = {}
     for job in JOBS:

@@ -1,4 +1,4 @@
-"""A dense retriever's loss: contrastive as in DPR, with a cross-encoder's scores distilled in if there are any."""
+"""A dense retriever's loss: contrastive as in DPR, with a teacher's scores distilled in if there is one."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -42,7 +42,8 @@ def read_answered(path: Path) -> list[Example]:
     for number, example in enumerate(read_examples(path), 1):
         if not example.answers:
             raise ComboQAError(
-                f'{path}, question {number} has no answer. Give each as {{"question": ..., "answers": [...]}}.'
+                f"{path}, question {number} has no answer. "
+                'Write each as {"question": ..., "answers": [...]}.'
             )
         kept = {"target": example.record.get("target"), "chained": "candidate_chains" in example.record}
         examples.append(replace(example, record=kept))

@@ -60,9 +60,14 @@ def fit(
 
     `predict_before` is for a starting model that is used otherwise than the trained one will be.
     """
-    return _Run(objective, train, dev, settings, work / CHECKPOINT).complete(
-        predict_before or objective.predict
-    )
+    run = _Run(objective, train, dev, settings, work / CHECKPOINT)
+    try:
+        return run.complete(predict_before or objective.predict)
+    except torch.OutOfMemoryError:
+        raise ComboQAError(
+            "Training ran out of memory. Run the command again with a smaller micro_batch or with "
+            "gradient_checkpointing=true, and it goes on from its last checkpoint."
+        ) from None
 
 
 def _precision(bf16: bool) -> Any:

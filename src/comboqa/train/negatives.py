@@ -14,6 +14,8 @@ from comboqa.passages.build import passages_of
 from comboqa.records import Passage, Question, Scope
 from comboqa.retrieve.retriever import Retriever
 
+_POSITIVE_DEPTH = 100
+
 
 @dataclass(frozen=True)
 class Query:
@@ -72,7 +74,8 @@ def _with_judged(queries: Sequence[Query], qrels: Sequence[Path], corpus: Sequen
     ]
     if not any(query.positives for query in judged):
         raise ComboQAError(
-            "No query has a relevant passage in the corpus. Give its file as --corpus, and check that the ids agree."
+            "No query has a relevant passage in the corpus. "
+            "Give its file as --corpus, and check that the ids agree."
         )
     return [query for query in judged if query.positives]
 
@@ -87,14 +90,17 @@ def _texts(example: Example, key: str) -> tuple[str, ...]:
     return tuple(titled(each.title, each.text) for each in passages or () if each.text.strip())
 
 
-def find_positive(query: Query, keywords: Retriever, depth: int) -> list[str]:
-    """DPR's distant supervision: the best passage by BM25 that holds the answer, in its source if one is named."""
+def find_positive(query: Query, keywords: Retriever) -> list[str]:
+    """DPR's distant supervision: BM25's best passage that holds the answer, in the source if one is named."""
     example = query.example
     if query.positives or not example.answers:
         return list(query.positives)
     words = example.question.text if example.regex else f"{example.question.text} {example.answers[0]}"
-    for passage in keywords.search(words, depth, Scope()):
-        if example.is_answered_in(passage.text) and example.source in ("", Path(passage.source).name):
+    for passage in keywords.search(words, _POSITIVE_DEPTH, Scope()):
+        if example.is_answered_in(passage.text) and Path(example.source).name in (
+            "",
+            Path(passage.source).name,
+        ):
             return [titled(passage.title, passage.text)]
     return []
 

@@ -33,9 +33,10 @@ def model_identity(name: str) -> str:
 
 def check_vacant(folder: Path, ours: Iterable[str]) -> None:
     """Refuse a folder with anything in it, unless one of `ours` shows that training made it."""
-    if folder.exists() and not any((folder / name).exists() for name in ours):
-        if folder.is_file() or any(not path.name.startswith(".") for path in folder.iterdir()):
-            raise UsageError(f"{folder} is in use, and was not made by training. Give a new or empty folder.")
+    if not folder.exists() or any((folder / name).exists() for name in ours):
+        return
+    if folder.is_file() or any(not path.name.startswith(".") for path in folder.iterdir()):
+        raise UsageError(f"{folder} is in use, and was not made by training. Give a new or empty folder.")
 
 
 class Output:

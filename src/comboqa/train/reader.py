@@ -93,7 +93,7 @@ class ReaderObjective:
         return [lesson.answer(self.reader) for lesson in lessons]
 
     def predict_before(self, lessons: Sequence[Lesson]) -> list[str]:
-        """In the starting model's own wording, as `ask` would use it. A strange one would flatter training."""
+        """In the starting model's own wording, as `ask` would use it. A new one would flatter training."""
         recorded = description(self.trainee.source, RECORD).get("template")
         template = Template(**recorded) if recorded else INSTRUCTION
         reader = FidReader(self.reader.network, self.reader.tokenizer, template)
@@ -123,7 +123,8 @@ def train_reader(
     usable = [lesson for lesson in everything[: len(train)] if lesson.units and lesson.targets()]
     if not usable:
         raise ComboQAError(
-            f"No question has passages for the method {method!r}. Fill `ctxs` and `generated`, or leave them out."
+            f"No question has passages for the method {method!r}. "
+            "Fill `ctxs` and `generated`, or leave them out."
         )
     if len(usable) < len(train):
         logger.warning(

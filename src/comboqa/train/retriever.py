@@ -51,7 +51,8 @@ def train_retriever(
     train, dev = miner.with_keywords(train), miner.with_keywords(dev)
     if not train:
         raise ComboQAError(
-            "No question has a positive passage. Give `positive_ctxs`, --qrels, or `answers` that the corpus holds."
+            "No question has a positive passage. "
+            "Give `positive_ctxs`, --qrels, or `answers` that the corpus holds."
         )
     if settings.expand:
         train, dev = (_expanded(queries, train, llm, miner.journal) for queries in (train, dev))
@@ -96,7 +97,7 @@ class _Miner:
             keywords = KeywordRetriever(self._indexed(self.work / "keywords", None).store())
 
             def complete(query: Query) -> Any:
-                query = replace(query, positives=tuple(find_positive(query, keywords, self.settings.depth)))
+                query = replace(query, positives=tuple(find_positive(query, keywords)))
                 return query.positives, query.negatives or self._negatives(query, keywords)
 
             found = self._map("Searching by keyword", complete, lacking)

@@ -1,4 +1,4 @@
-"""COMBO's silver labels (Zhang et al., 2023, section 3.2): what a reader's mistakes say about its passages."""
+"""COMBO's silver labels (Zhang et al., 2023, section 3.2): what a reader's mistakes say about passages."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
