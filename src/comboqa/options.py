@@ -25,6 +25,7 @@ class Choices(TypedDict, total=False):
     generate: When
     passages: int
     samples: int
+    hops: int | None
     kinds: Sequence[Kind]
     allow_model: bool
     explain: bool
@@ -36,6 +37,8 @@ class Options:
     generate: When = "auto"
     passages: int = 5
     samples: int = 3
+    hops: int | None = None
+    """1: single passages. 2: chains of two alone, as in the paper. None: a second hop where it is needed."""
     kinds: Sequence[Kind] = ()
     allow_model: bool = False
     explain: bool = False
@@ -47,6 +50,8 @@ class Options:
             check_choice("kind", kind, KINDS)
         check_count("passages", self.passages, MAX_PASSAGES)
         check_count("samples", self.samples, MAX_SAMPLES)
+        if self.hops is not None:
+            check_count("hops", self.hops, 2)
         if self.method == "generated" and self.generate == "never":
             raise UsageError(
                 "The method 'generated' reads only generated text, so generate cannot be 'never'."

@@ -11,7 +11,9 @@ from comboqa.models.runtime import thread_count
 from comboqa.options import Options
 from comboqa.read.conclusion import conclude, explain, take_reading
 from comboqa.read.inquiry import Inquiry
-from comboqa.records import Answer, Generation, Question, Scope
+from comboqa.read.relations import complete_relation
+from comboqa.records import Answer, Generation, Passage, Question, Scope
+from comboqa.retrieve.chains import best_chains
 from comboqa.retrieve.narrow import narrow
 from comboqa.retrieve.rerank import rerank
 from comboqa.stages import Stages
@@ -19,8 +21,10 @@ from comboqa.stages import Stages
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_CHAINS_READ = 2
 
-@dataclass
+
+@dataclass(eq=False)
 class Case:
     """A question on its way through the pipeline."""
 
@@ -28,6 +32,8 @@ class Case:
     inquiry: Inquiry
     generation: Generation = "skipped"
     notes: tuple[str, ...] = ()
+    computed: Answer | None = None
+    """What a whole table says, if the question takes one."""
 
 
 class Pipeline:
@@ -48,22 +54,28 @@ class Pipeline:
             writing = background.submit(self._generate, certain)
             side_by_side(self._retrieve, cases)
             writing.result()
-        if self._options.generate == "auto" and self._options.method == "checked":
-            others = [case for case in cases if not self._always_generates(case.question)]
-            settled = side_by_side(self._sources_settle, others)
-            self._generate([case for case, done in zip(others, settled, strict=True) if not done])
+        if self._options.method == "checked":
+            side_by_side(self._compute, cases)
+            side_by_side(self._hop, self._unsettled(cases))
+            if self._options.generate == "auto":
+                self._generate(self._unsettled([case for case in cases if case not in certain]))
         side_by_side(self._expand, cases)
         return cases
 
     def decide(self, case: Case) -> Answer:
         inquiry, options = case.inquiry, self._options
+        if case.computed:
+            return case.computed
         if options.method == "checked":
             evidence = inquiry.evidence(self._stages.extractor())
             answer, candidates = conclude(evidence, self._stages.verdict(), options.allow_model)
+            if case.question.retrieved is None:
+                answer = complete_relation(answer, self._stages.store(), self._scope)
         else:
             answer, candidates = take_reading(inquiry, inquiry.units(options.method), options.allow_model)
         explanation = explain(inquiry, candidates) if options.explain else None
-        return replace(answer, generation=case.generation, notes=case.notes, explanation=explanation)
+        notes = answer.notes + case.notes
+        return replace(answer, generation=case.generation, notes=notes, explanation=explanation)
 
     def _always_generates(self, question: Question) -> bool:
         options = self._options
@@ -77,9 +89,10 @@ class Pipeline:
 
     def _generate(self, cases: Sequence[Case]) -> None:
         asked = [case.question.text for case in cases if case.question.generated is None]
+        generator = self._stages.chain_generator if self._options.hops == 2 else self._stages.generator
         written: Sequence[list[str] | None]
         try:
-            written, failure = self._stages.generator.generate(asked, self._options.samples), ""
+            written, failure = generator.generate(asked, self._options.samples), ""
         except GenerationError as error:
             partial = error.texts if isinstance(error, PartialGenerationError) else ()
             written, failure = partial or [None] * len(asked), str(error)
@@ -103,19 +116,52 @@ class Pipeline:
         reranker = self._stages.reranker()
         if question.retrieved is None:
             found = self._stages.retriever().search(question.text, count, self._scope, expansion)
-            case.inquiry.retrieved = tuple(narrow(question.text, each, reranker) for each in found)
+            found = [narrow(question.text, each, reranker) for each in found]
         else:
             given = [
                 narrow(question.text, each, reranker) for each in question.retrieved if each.text.strip()
             ]
-            case.inquiry.retrieved = tuple(rerank(question.text, given, reranker)[:count])
+            found = rerank(question.text, given, reranker)
+        if self._options.hops == 2:
+            case.inquiry.retrieved = self._chains(question, found, count, strict=False) or tuple(found[:1])
+        else:
+            case.inquiry.retrieved = (*found[:count], *(each for each in case.inquiry.retrieved if each.hops))
 
-    def _sources_settle(self, case: Case) -> bool:
-        return self._stages.verdict().settles(case.inquiry.evidence(self._stages.extractor()))
+    def _compute(self, case: Case) -> None:
+        if case.question.retrieved is None:
+            singles = [hop for passage in case.inquiry.retrieved for hop in passage.hops or [passage]]
+            case.computed = self._stages.calculator().answer(case.question.text, singles, self._scope)
+
+    def _unsettled(self, cases: Sequence[Case]) -> list[Case]:
+        """Those that the sources found so far leave in doubt."""
+        verdict, extractor = self._stages.verdict(), self._stages.extractor()
+
+        def settled(case: Case) -> bool:
+            return bool(case.computed) or verdict.settles(case.inquiry.evidence(extractor).of_sources())
+
+        return [case for case, done in zip(cases, side_by_side(settled, cases), strict=True) if not done]
+
+    def _hop(self, case: Case) -> None:
+        if self._options.hops is None and case.question.retrieved is None:
+            case.inquiry.retrieved += self._chains(case.question, case.inquiry.retrieved, _CHAINS_READ, True)
+
+    def _chains(
+        self, question: Question, found: Sequence[Passage], k: int, strict: bool
+    ) -> tuple[Passage, ...]:
+        reranker = self._stages.reranker()
+
+        def search(query: str, k: int) -> list[Passage]:
+            if question.retrieved is not None:
+                return []
+            hits = self._stages.store().keyword_search(query, k, self._scope)
+            stale = self._stages.store().changed(hit.source for hit in hits)
+            return [narrow(query, hit, reranker) for hit in hits if hit.source not in stale]
+
+        return tuple(best_chains(question.text, found, search, reranker, k, strict))
 
     def _expand(self, case: Case) -> None:
         """Query2doc: search again, with the first generated passage as the pseudo-document."""
-        if case.inquiry.generated and case.question.retrieved is None:
+        if case.inquiry.generated and case.question.retrieved is None and not case.computed:
             self._retrieve(case, case.inquiry.generated[0])
 
 

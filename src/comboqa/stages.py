@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 
 from comboqa.generate.generator import Generator
 from comboqa.generate.load import load_model
+from comboqa.generate.prompts import CHAIN
 from comboqa.generate.sampling import PromptedGenerator
 from comboqa.index.store import Store
 from comboqa.merge.discriminators import Discriminator, TrainedScorer, check_scorer_folder
@@ -17,6 +18,7 @@ from comboqa.merge.prompted import PromptedScorer
 from comboqa.merge.scorer import Scorer
 from comboqa.models import load
 from comboqa.models.kinds import DEFAULT_EXTRACTOR, DEFAULT_READER, DEFAULT_RERANKER
+from comboqa.read.exact import TableCalculator
 from comboqa.read.fid import FidReader
 from comboqa.read.prompted import PromptedReader
 from comboqa.read.reader import Reader
@@ -77,8 +79,12 @@ class Stages:
         self.retriever = Lazy(self._retriever)
         self.llm = load_model(setup.llm, setup.llm_url)
         self.generator: Generator = PromptedGenerator(self.llm)
+        self.chain_generator: Generator = PromptedGenerator(self.llm, CHAIN)
         self.scorer = self._scorer()
         self.reader = Lazy(self._reader)
+        self.calculator = Lazy(
+            lambda: TableCalculator(self.store(), self.llm if setup.reader == _LLM else None)
+        )
         self.extractor = Lazy(lambda: load.load_extractor(DEFAULT_EXTRACTOR))
         self.verdict = Lazy(self._verdict)
 

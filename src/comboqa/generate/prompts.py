@@ -65,6 +65,15 @@ GENREAD = Prompt(
 )
 """GenRead's zero-shot prompt (Yu et al., 2023), which gave COMBO its generated passages."""
 
+CHAIN = Prompt(
+    "Write two short Wikipedia documents that together answer the question, the first leading to the second. "
+    'Begin them with "Document 1:" and "Document 2:".',
+    max_tokens=300,
+    embedded_max_tokens=128,
+    temperature=0.95,
+)
+"""A generated chain, to be paired with retrieved ones, as COMBO does for HotpotQA."""
+
 _EXAMPLES = (
     (
         "why does bread dough rise",

@@ -34,15 +34,16 @@ class FidReader:
         """The encoder's input for one unit."""
         template, halves = self.template, []
         if unit.generated is not None:
-            halves.append(f"{template.generated_prefix} {unit.generated}")
+            halves.append((f"{template.generated_prefix} {unit.generated}", template.passage_tokens))
         if unit.retrieved is not None:
-            halves.append(f"{template.retrieved_prefix} {with_title(unit.retrieved)}")
+            budget = template.passage_tokens * max(len(unit.retrieved.hops), 1)
+            halves.append((f"{template.retrieved_prefix} {with_title(unit.retrieved)}", budget))
         if unit.retrieved_first:
             halves.reverse()
         question = with_question_mark(question)
         pieces = [
             (template.opening.format(question=question), _QUESTION_TOKENS),
-            *((half, template.passage_tokens) for half in halves),
+            *halves,
             (template.closing.format(question=question), _QUESTION_TOKENS),
         ]
         tokens, (end,) = [], self.tokenizer.encode("").ids

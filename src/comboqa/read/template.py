@@ -39,4 +39,6 @@ def with_question_mark(question: str) -> str:
 
 
 def with_title(passage: Passage) -> str:
+    if passage.hops:
+        return " ".join(map(with_title, passage.hops))
     return f"({passage.title}) {passage.text}" if passage.title else passage.text

@@ -1,0 +1,104 @@
+"""The second hop: search again with what the first passage names, and join the two into a chain."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from comboqa.models.kinds import PairScorer
+from comboqa.records import Passage
+from comboqa.retrieve.bridges import Name, all_terms, mentions, names, subjects
+from comboqa.retrieve.rerank import rerank
+from comboqa.retrieve.row_terms import terms
+
+KeywordSearch = Callable[[str, int], Sequence[Passage]]
+
+_FIRST_HOPS = 3
+_HITS = 10
+_JUDGED = 6
+"""How many chains the cross-encoder reads, at the least."""
+# Log-odds that a chain is the right one, rounded from a fit on the HotpotQA questions kept for development.
+_WORTH = {
+    "leads": 3.0,
+    "leads back": 0.5,
+    "shares a name": 1.5,
+    "both asked": 3.0,
+    "covered": 6.0,
+    "adds": 1.5,
+    "rank": -1.0,
+}
+_RELEVANCE_WORTH = 0.5
+
+
+@dataclass(frozen=True)
+class Link:
+    first: Passage
+    second: Passage
+    signs: dict[str, float]
+
+    @property
+    def holds(self) -> bool:
+        """Whether a name joins the two, and together they say more of what was asked than either."""
+        named = any(self.signs[sign] for sign in ("leads", "leads back", "shares a name", "both asked"))
+        return named and bool(self.signs["adds"] or self.signs["both asked"])
+
+    @property
+    def worth(self) -> float:
+        return sum(worth * self.signs[sign] for sign, worth in _WORTH.items())
+
+
+def best_chains(
+    question: str, found: Sequence[Passage], search: KeywordSearch, scorer: PairScorer, k: int, strict: bool
+) -> list[Passage]:
+    """Chains that start from the best of `found`. If `strict`, only those that hold together."""
+    ranked = sorted(links(question, found, search), key=lambda link: -link.worth)
+    distinct: dict[frozenset[str], Link] = {}
+    for link in ranked:
+        if link.holds or not strict:
+            distinct.setdefault(frozenset((link.first.text, link.second.text)), link)
+    judged = list(distinct.values())[: max(_JUDGED, k + k // 2)]
+    worth = {(link.first, link.second): link.worth for link in judged}
+    chains = rerank(question, [chain(link.first, link.second) for link in judged], scorer)
+    return sorted(chains, key=lambda each: -_RELEVANCE_WORTH * each.score - worth[each.hops[0], each.hops[1]])[:k]
+
+
+def chain(first: Passage, second: Passage) -> Passage:
+    text = "\n".join(filter(None, (first.title, first.text, second.title, second.text)))
+    return Passage(text, "", second.source, second.location, second.kind, second.id, hops=(first, second))
+
+
+def links(question: str, found: Sequence[Passage], search: KeywordSearch) -> Iterator[Link]:
+    asked = terms(question)
+    for rank, passage in enumerate(found[:_FIRST_HOPS]):
+        first = max(_pieces(passage), key=lambda piece: len(set(asked).intersection(all_terms(piece))))
+        hits = search(_onward_query(question, first), _HITS)
+        for other in (*found, *hits):
+            for second in _pieces(other):
+                if second.text != first.text:
+                    yield Link(first, second, _signs(asked, first, second) | {"rank": rank})
+
+
+def _pieces(passage: Passage) -> list[Passage]:
+    """A hop is a single row or fact, not all that share its passage."""
+    rows = [replace(passage, text=part.text, location=part.location, parts=(part,)) for part in passage.parts]
+    return rows or [passage]
+
+
+def _onward_query(question: str, first: Passage) -> str:
+    """What the first passage leaves open, and the names that it brings in."""
+    asked, said = terms(question), set(all_terms(first))
+    still_open = [word for word in question.split() if not said.issuperset(terms(word))]
+    return " ".join([*still_open, *(name for key, name in names(first).items() if not mentions(asked, key))])
+
+
+def _signs(asked: Name, first: Passage, second: Passage) -> dict[str, float]:
+    wanted, ours, theirs = set(asked), all_terms(first), all_terms(second)
+    own, other = subjects(first).keys() - subjects(second), subjects(second).keys() - subjects(first)
+    shared = [name for name in names(first).keys() & names(second) if not wanted.intersection(name)]
+    covered = wanted.intersection(ours + theirs)
+    return {
+        "leads": any(mentions(ours, name) for name in other),
+        "leads back": any(mentions(theirs, name) for name in own),
+        "shares a name": any(len(name) > 1 or name in subjects(second) for name in shared),
+        "both asked": all(any(mentions(asked, name) for name in side) for side in (own, other)),
+        "covered": len(covered) / max(len(wanted), 1),
+        "adds": len(covered) > max(len(wanted.intersection(side)) for side in (ours, theirs)),
+    }
