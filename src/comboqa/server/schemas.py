@@ -58,6 +58,8 @@ class AskRequest(Shape, extra="forbid"):
     method: Method | None = None
     passages: int | None = Field(None, ge=1, le=MAX_PASSAGES)
     samples: int | None = Field(None, ge=1, le=MAX_SAMPLES)
+    hops: Literal[1, 2] | None = None
+    """1 reads single passages, 2 only chains of two. By default, a second hop is taken where it is needed."""
     ctxs: list[Context] | None = Field(None, max_length=MAX_PASSAGES)
     """Your own passages, read instead of the index."""
     generated: list[str] | None = Field(None, max_length=MAX_SAMPLES)

@@ -5,6 +5,7 @@ Text goes out as runs that are marked or not, since Python and JavaScript count 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 from textwrap import shorten
 from typing import Any, Literal
 
@@ -107,7 +108,9 @@ def _passage(passage: Passage, marker: Marker) -> Json:
 
 def _evidence(cited: Citation, marker: Marker, retrieved: Sequence[Passage]) -> Json:
     passage, _ = _origin(cited.source, cited.quote, retrieved)
-    shown = _place(cited) | {"title": passage.title, "quote": marker(cited.quote)}
+    # A title that only repeats the file's name, or a fact's subject, says nothing.
+    is_telling = cited.kind != "fact" and keys(passage.title) != keys(PurePath(cited.source).stem)
+    shown = _place(cited) | {"title": passage.title if is_telling else "", "quote": marker(cited.quote)}
     if cited.kind == "fact" and cited.fields:
         subject, *values = marker.row([value for _, value in cited.fields])
         edges = [

@@ -1,20 +1,34 @@
-"""Following one question through the pipeline, by standing in for its retriever and its generator."""
+"""Following one question through the pipeline, by standing in for its retriever, generator and reader."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import dataclass
 from typing import Literal
 
 from comboqa.api import ComboQA
-from comboqa.records import Passage, Scope
+from comboqa.read.reader import Session
+from comboqa.records import Passage, Reading, Scope, Unit
 from comboqa.stages import Lazy, Stages
 
 Step = Literal["search", "read", "generate", "compare"]
 
 
+@dataclass
+class _Noting:
+    """Every quotation comes from a passage that was read, whichever search found it."""
+
+    session: Session
+    retrieved: list[Passage]
+
+    def read(self, views: Sequence[Sequence[Unit]]) -> list[Reading]:
+        self.retrieved += [unit.retrieved for view in views for unit in view if unit.retrieved]
+        return self.session.read(views)
+
+
 class Watch:
-    """Reports the steps under way whenever they change, and keeps what was retrieved.
+    """Reports the steps under way whenever they change, and keeps the passages that were read.
 
     If `report` raises, the question ends there.
     """
@@ -33,14 +47,17 @@ class Watch:
         self._stages = qa.stages
         watched = copy(qa)
         watched.stages = copy(qa.stages)
-        watched.stages.retriever, watched.stages.generator = Lazy(lambda: self), self
+        watched.stages.retriever = Lazy(lambda: self)
+        watched.stages.reader = Lazy(lambda: self)
+        watched.stages.generator = self
         return watched
 
     def search(self, query: str, k: int, scope: Scope, expansion: str = "") -> list[Passage]:
         with self._during("compare" if expansion else "search"):
-            found = self._stages.retriever().search(query, k, scope, expansion)
-            self.retrieved += found
-        return found
+            return self._stages.retriever().search(query, k, scope, expansion)
+
+    def open(self, question: str) -> Session:
+        return _Noting(self._stages.reader().open(question), self.retrieved)
 
     def generate(self, questions: Sequence[str], samples: int) -> list[list[str]]:
         if not questions:

@@ -102,7 +102,7 @@ function picture({ generated, retrieved, pairs }) {
   for (const node of [...cards.generated, ...cards.retrieved]) observer.observe(node);
   return el(
     "div.picture",
-    el("h3.generated", "Generated", el("small", "by the model, from memory")),
+    el("h3.generated", "Generated", el("small", "from memory")),
     el("h3.retrieved", "Retrieved", el("small", "from your files")),
     el("div.side.generated", cards.generated),
     el("div.gap", canvas),
