@@ -9,6 +9,8 @@ from comboqa.sources.grid import Cell, Grid, GridRow, PlainCells
 
 LAYOUT_ROWS = 2000
 """Tables beside each other are looked for in this many rows. The rest of a sheet streams."""
+_NEAR_COLUMNS = 50
+"""How far to the left of an empty column to look, so that a sheet full of them takes linear time."""
 
 
 @dataclass(slots=True)
@@ -119,7 +121,8 @@ def _side_by_side(rows: list[SheetRow], *, is_whole: bool) -> list[list[SheetRow
     cuts = [0]
     for start, end in zip(starts[1:], ends[1:], strict=True):
         is_far = is_whole and start - 2 not in used
-        if _are_two_tables(_outline(rows, cuts[-1], start), _outline(rows, start, end), is_far=is_far):
+        left = _outline(rows, max(cuts[-1], start - _NEAR_COLUMNS), start)
+        if _are_two_tables(left, _outline(rows, start, end), is_far=is_far):
             cuts.append(start)
     if len(cuts) == 1:
         return [rows]
