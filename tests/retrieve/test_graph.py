@@ -13,7 +13,8 @@ from comboqa.records import Scope
 from comboqa.retrieve import graph
 from comboqa.retrieve.graph import FactRetriever
 from comboqa.retrieve.hybrid import KeywordRetriever
-from comboqa.retrieve.packing import MARGIN, MAX_TOKENS, count_tokens, pack
+from comboqa.retrieve.linking import offered_answers
+from comboqa.retrieve.packing import MARGIN, MAX_TOKENS, count_tokens, joined, pack
 from comboqa.sources.facts import Fact
 
 STAFF = [
@@ -136,3 +137,9 @@ def test_packing_keeps_every_fact_within_its_bounds(seed):
         assert count_tokens(passage.text) <= MAX_TOKENS
         assert {member.source for member in members} == {passage.source}
         assert passage.score == members[0].score <= members[-1].score + MARGIN
+
+
+def test_facts_offer_whichever_end_the_question_lacks():
+    triples = [("Ada Ng", "child", "Bo"), ("Cy", "parent", "Ada Ng"), ("Bo", "parent", "Ada Ng")]
+    packed = joined([fact_passage(Fact(s, ((p, o),), "line 1"), "/kb.ttl") for s, p, o in triples])
+    assert offered_answers("Who is Ada's son?", packed) == {"Bo": 1, "Cy": 0.5}

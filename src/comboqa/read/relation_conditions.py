@@ -2,14 +2,13 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 
 from comboqa.merge.aliases import keys
-from comboqa.passages.facts import is_date_or_number
 from comboqa.read.relation_items import Gatherer, Item, count_items
 from comboqa.read.relation_wording import TYPES, Fit, Relation, Request, fit, may_be_the_verb, root, roots
+from comboqa.retrieve.tense import ENDS, STARTS, YEAR, Dates, dates, has_ended, years
 from comboqa.sources.facts import Clause
 
 # Anything at all can be inside something, so these say nothing of what sort of thing their items are.
@@ -17,9 +16,6 @@ _CONTAINMENT = roots("contains located part within near includes")
 # Graphs have no predicate for these: an album that was released in 1970 by Ada has a date and an artist.
 _MAKING = roots("released published")
 _ORDINAL = re.compile("(st|nd|rd|th)$")
-_STARTS = re.compile(r"\b(start\w*|since|from|beg[ia]n\w*|join\w*)\b")
-_ENDS = re.compile(r"\b(end\w*|until|to|left)\b")
-_YEAR = re.compile(r"(?<![\d.,])[12]\d{3}(?![\d.,])")
 _TIME = re.compile(
     r"\b(?:(?P<now>current|currently|now|today|present)|(?P<past>former|formerly|past|previous)"
     r"|(?:between|from) (?P<first>[12]\d{3}) (?:and|to) (?P<last>[12]\d{3})"
@@ -46,7 +42,8 @@ class Selection:
         """Whether the question's words alone say this selection."""
         laid = self.laid
         is_named = (laid.predicate and laid.unsaid < 2) or self.relation.anchor_role in TYPES
-        return not self.open_words and bool(is_named or (self.conditions and not laid.predicate))
+        is_described = not laid.predicate and (laid.rest or laid.head is not None)
+        return not self.open_words and bool(is_named or (is_described and self.conditions))
 
 
 def select(request: Request, relation: Relation, items: Sequence[Item], gatherer: Gatherer) -> Selection:
@@ -58,6 +55,8 @@ def select(request: Request, relation: Relation, items: Sequence[Item], gatherer
     _by_values(chosen, lambda item: item.qualifiers)
     if chosen.open_words and chosen.items:
         _by_own_facts(chosen, gatherer)
+    if request.is_in_the_present:
+        _without_former(chosen)
     # "Who are the four members?" is answered only if there are four.
     number = (str(count_items(chosen.items)),)
     chosen.open_words = {
@@ -99,7 +98,7 @@ def _by_values(chosen: Selection, clauses_of: Callable[[Item], Sequence[Clause]]
     for predicate, value in sorted(clauses, key=lambda clause: -len(clauses[clause])):
         spelled = clauses[predicate, value]
         is_said = spelled and spelled <= {root(chosen.laid.said[at]) for at in chosen.open_words}
-        if is_said and not _YEAR.fullmatch(value):
+        if is_said and not YEAR.fullmatch(value):
             chosen.items = [
                 item
                 for item in chosen.items
@@ -117,13 +116,13 @@ def _by_time(chosen: Selection, clauses_of: Callable[[Item], Sequence[Clause]]) 
         covered = set(range(first, first + match[0].count(" ") + 1))
         if not covered & chosen.open_words:
             continue
-        dates = [dict(_dates(clauses_of(item))) for item in chosen.items]
+        dated = [dates(clauses_of(item)) for item in chosen.items]
         asked = {root(chosen.laid.said[at]) for at in chosen.open_words - covered}
         # "Who joined in 1962?" is about that one date, not the period that it starts.
-        named = {predicate for each in dates for predicate in each if roots(predicate) & asked}
+        named = {predicate for each in dated for predicate in each if roots(predicate) & asked}
         if len(named) == 1:
-            dates = [{"date": each[key]} if key in each else {} for each in dates for key in named]
-        meets = [_meets(match, each) for each in dates]
+            dated = [{"date": each[key]} if key in each else {} for each in dated for key in named]
+        meets = [_meets(match, each) for each in dated]
         if None not in meets:
             chosen.items = [item for item, kept in zip(chosen.items, meets, strict=True) if kept]
             chosen.conditions.append(match[0])
@@ -131,22 +130,21 @@ def _by_time(chosen: Selection, clauses_of: Callable[[Item], Sequence[Clause]]) 
             _close(chosen, roots(" ".join(named)) if len(named) == 1 else set())
 
 
-def _dates(clauses: Sequence[Clause]) -> Iterator[tuple[str, int]]:
-    for predicate, value in clauses:
-        if is_date_or_number(value) and (year := _YEAR.search(value)):
-            yield predicate, int(year[0])
+def _without_former(chosen: Selection) -> None:
+    current = [item for item in chosen.items if not has_ended(dates(item.qualifiers))]
+    if 0 < len(current) < len(chosen.items):
+        chosen.items = current
+        chosen.conditions.append("current")
 
 
-def _meets(time: re.Match[str], dates: Mapping[str, int]) -> bool | None:
+def _meets(time: re.Match[str], dated: Dates) -> bool | None:
     """Whether a period or a single date meets the time that was asked. None if the dates cannot tell."""
-    starts = [year for predicate, year in dates.items() if _STARTS.search(predicate)]
-    ends = [year for predicate, year in dates.items() if _ENDS.search(predicate)]
+    starts, ends = years(dated, STARTS), years(dated, ENDS)
     if time["now"] or time["past"]:
-        has_ended = bool(ends) and max(ends) <= date.today().year
-        return has_ended == bool(time["past"]) if starts or ends else None
-    if not starts and (ends or len(dates) != 1):
+        return has_ended(dated) == bool(time["past"]) if starts or ends else None
+    if not starts and (ends or len(dated) != 1):
         return None
-    start, end = (min(starts), max(ends, default=math.inf)) if starts else [*dates.values()] * 2
+    start, end = (min(starts), max(ends, default=math.inf)) if starts else [*dated.values()] * 2
     first = int(time["first"] or time["year"])
     last = int(time["last"] or time["year"]) + 9 * bool(time["decade"])
     windows = {"before": (0, first - 1), "after": (last + 1, math.inf), "since": (first, math.inf)}

@@ -1,13 +1,15 @@
 """Whether a question asks for a whole relation, and which of its words a given relation accounts for."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from statistics import mean
 from typing import Literal, NamedTuple
 
 from comboqa.passages.facts import name_keys, words
 from comboqa.retrieve.linking import stems
+from comboqa.retrieve.tense import is_in_the_present
 
 Wanted = Literal["count", "list", "any"]
 """"any" leaves the number open, as "Who wrote Love Me Do?" does."""
@@ -17,23 +19,24 @@ TYPES = ("type", "instance of", "notable types")
 
 _AUXILIARIES = "do|does|did|is|are|was|were|has|have|had"
 _PLURAL = r"(?:(?!(?:does|this|series|news)\b)\w{2,}[^\Wsui]s|people|children|men|women|alumni|staff)"
-_ADJECTIVE = rf"(?!(?:of|{_AUXILIARIES})\b)\w+"
+_DESCRIBED_PLURAL = rf"(?:(?!(?:of|{_AUXILIARIES})\b)\w+ ){{1,2}}{_PLURAL}"
 _OPENINGS: tuple[tuple[Wanted, str], ...] = (
     ("count", r"(?:\w+ )?how many|(?:what (?:is|was|s) )?(?:the )?(?:total )?number of|count"),
     ("list", r"(?:who|what|which) (?:are|were)|list|enumerate"),
     ("list", rf"(?:name|show|give|tell)(?= (?:\w+ ){{0,3}}(?:all|every|{_PLURAL})\b)"),
-    (
-        "list",
-        rf"(?:\w+ )?(?:what|which)(?= {_PLURAL}\b| (?:{_ADJECTIVE} ){{1,2}}{_PLURAL} (?:of|{_AUXILIARIES})\b)",
-    ),
-    ("any", r"whom?(?! (?:is|was|s)\b)|what(?= (?:do|does|did)\b)"),
+    ("list", rf"(?:\w+ )?(?:what|which)(?= {_PLURAL}\b| {_DESCRIBED_PLURAL} (?:of|{_AUXILIARIES})\b)"),
+    ("list", r"who (?:is|was|s)(?= [io]n\b)"),
+    ("any", r"whom?(?! (?:is|was|s)\b)|who (?:is|was|s)(?= (?:at|born|\w{2,}(?:ed|ing))\b)"),
+    ("any", r"(?:what|where)(?= (?:do|does|did|are|were)\b)"),
 )
 _FILLERS = re.compile(
     rf"{_AUXILIARIES}|a|an|the|s|of|in|on|at|to|for|by|with|as|from|that|who|which|there|be|been|me|us|our|we"
     r"|please|all|every|each|ever|total|altogether|different|list|listed|(name|kind|type|sort)s|people|persons"
 )
 _IRREGULAR = {
-    "children": "child",
+    # One relation, seen from its two ends.
+    "child": "parent",
+    "children": "parent",
     "born": "birth",
     "died": "death",
     "wrote": "write",
@@ -48,6 +51,9 @@ _IRREGULAR = {
     "sold": "sell",
     "taught": "teach",
 }
+_MUTUAL = re.compile(
+    r"\b(married|marries|adjacent|adjoins?|borders?|next|near|related|similar|connect\w*|with)\b"
+)
 _RESTRICTING = re.compile(
     r"not?|t|never|without|except|but|and|or|both|only|other|also|still|first|last|most|least|best|top|main"
     r"|more|less|before|after|since|until|\w+est|\w+ly|\d.*"
@@ -72,6 +78,7 @@ class Request:
     said: tuple[str, ...]
     """The question's words after its opening."""
     capitalised: frozenset[str]
+    is_in_the_present: bool
 
 
 @dataclass(frozen=True)
@@ -94,7 +101,8 @@ def request_of(question: str) -> Request | None:
     for wanted, opening in _OPENINGS:
         if match := re.match(rf"(?:{opening})\b", text):
             capitalised = words(" ".join(word for word in question.split()[1:] if word.istitle()))
-            return Request(wanted, tuple(text[match.end() :].split()), frozenset(capitalised))
+            said = tuple(text[match.end() :].split())
+            return Request(wanted, said, frozenset(capitalised), is_in_the_present(question))
     return None
 
 
@@ -110,11 +118,11 @@ def roots(text: str) -> set[str]:
 
 @lru_cache(maxsize=1024)
 def naming(request: Request, name: str) -> float:
-    """The share of a name that the question says. A name's last word is the one that cannot be left out."""
+    """The share of a name that the question says. It must say the last word, or the first with a capital."""
     asked = stems(" ".join(request.said))
     forms = [_telling(key.split()) for key in name_keys(name)]
-    found = [[stems(word) <= asked for word in form] for form in forms]
-    return max((sum(each) / len(each) for each in found if each[-1]), default=0.0)
+    found = [form for form in forms if stems(form[-1]) <= asked or form[0] in request.capitalised]
+    return max((mean(stems(word) <= asked for word in form) for form in found), default=0.0)
 
 
 def fit(request: Request, relation: Relation) -> Fit:
@@ -149,10 +157,20 @@ def points_the_right_way(laid: Fit, relation: Relation) -> bool:
         if any(_alike(word, said[laid.head]) for word in stated):
             return anchor_is_subject != (stated[-1] == "of")
         anchor_acts = False  # "Acme's suppliers", where the graph says who supplies whom.
+    elif _is_owned(laid, stated):
+        return anchor_is_subject != (stated[-1] == "of")
     else:
         anchor_acts = (start < min(laid.predicate)) != ("by" in said)
     object_acts = "by" in stated or bool(re.search(r"(?<!ord)[eo]rs?$", stated[-1]))
     return anchor_is_subject == (anchor_acts != object_acts)
+
+
+def is_backwards(request: Request, subject: str, predicate: str) -> bool:
+    """Whether "Ada reports to: Bo" is being taken to answer "Who reports to Ada?"."""
+    stated = words(predicate)
+    after = replace(request, said=request.said[len(stated) :])
+    is_repeated = list(request.said[: len(stated)]) == stated
+    return is_repeated and not _MUTUAL.search(predicate) and naming(after, subject) >= 0.5
 
 
 def may_be_the_verb(request: Request, laid: Fit, at: int) -> bool:
@@ -168,6 +186,13 @@ def may_be_the_verb(request: Request, laid: Fit, at: int) -> bool:
     if at < min(laid.anchor):
         return laid.head not in laid.predicate
     return bool(re.fullmatch(_AUXILIARIES, laid.said[_before_anchor(laid)]))
+
+
+def _is_owned(laid: Fit, stated: Sequence[str]) -> bool:
+    """Whether the question has a word of the predicate as a noun: "Acme's board", "the board of Acme"."""
+    said, end, before = laid.said, max(laid.anchor) + 1, _before_anchor(laid)
+    nouns = {end + 1} if said[end : end + 1] == ("s",) else {before - 1} if said[before] == "of" else set()
+    return any(said[at] in stated for at in nouns & laid.predicate)
 
 
 def _before_anchor(laid: Fit) -> int:

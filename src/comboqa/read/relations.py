@@ -10,7 +10,16 @@ from comboqa.merge.aliases import find_answer, keys, same_answer
 from comboqa.passages.facts import joined_locations, name_keys, whole_name, words
 from comboqa.read.relation_conditions import Selection, select
 from comboqa.read.relation_items import Gatherer, IncompleteError, Item, count_items
-from comboqa.read.relation_wording import Relation, Request, fit, naming, points_the_right_way, request_of
+from comboqa.read.relation_wording import (
+    Relation,
+    Request,
+    fit,
+    is_backwards,
+    naming,
+    points_the_right_way,
+    request_of,
+    roots,
+)
 from comboqa.records import Answer, Citation, Scope
 from comboqa.retrieve.graph import NEIGHBOURS
 from comboqa.retrieve.linking import named_keys
@@ -19,6 +28,7 @@ WORDED_CONFIDENCE = 0.9
 """For a relation that accounts for every word of the question. docs/graphs.md gives the measured share."""
 
 _RELATIONS_TRIED = 6
+_OTHERS_SHOWN = 5
 _FIGURE = re.compile(r"((about|around|approximately|over|under|nearly|up|(more|less|fewer) than|least) )?\d")
 
 Fields = Sequence[tuple[str, str]]
@@ -35,11 +45,15 @@ def complete_relation(answer: Answer, store: Store, scope: Scope) -> Answer:
     answer = _with_whole_name(answer, facts)
     request = request_of(answer.question)
     if request is None or _is_looked_up(request, answer):
-        return answer
-    if request.wanted != "any":
-        neighbours = store.facts_about(sorted(named_keys(answer.question)), NEIGHBOURS, scope)
-        facts += [fact.parts[0].fields for fact in neighbours]
-    return _gathered(answer, request, _relations(request, answer.best_guess, facts), Gatherer(store, scope))
+        return _with_the_others(answer, store, scope)
+    if request.wanted == "any" and any(
+        is_backwards(request, each[0][1], each[1][0]) for each in _picked(answer)[:1]
+    ):
+        answer = _withheld(answer)
+    neighbours = store.facts_about(sorted(named_keys(answer.question)), NEIGHBOURS, scope)
+    facts += [fact.parts[0].fields for fact in neighbours]
+    whole = _gathered(answer, request, _relations(request, answer.best_guess, facts), Gatherer(store, scope))
+    return _with_the_others(whole, store, scope)
 
 
 def _facts_behind(answer: Answer) -> list[Fields]:
@@ -57,11 +71,49 @@ def _with_whole_name(answer: Answer, facts: Sequence[Fields]) -> Answer:
     return replace(answer, answer=answer.answer and name, best_guess=name)
 
 
+def _picked(answer: Answer) -> list[Fields]:
+    """The cited facts of which the answer is a whole field."""
+    cited = _facts_behind(answer) if answer.answer is not None else []
+    return [fields for fields in cited if any(value == answer.answer for _, value in fields)]
+
+
+def _with_the_others(answer: Answer, store: Store, scope: Scope) -> Answer:
+    """Say so when the answer is one of several values that a plain fact has in its file."""
+    fields = next(iter(_picked(answer)), ())
+    if len(fields) != 2:
+        return answer
+    (_, subject), (predicate, target) = fields
+    known = int(answer.answer == subject)
+    facts = store.facts_about(name_keys(fields[known][1])[:1], NEIGHBOURS, scope)
+    alike = (fact.parts[0].fields for fact in facts if fact.source == answer.citations[0].source)
+    others = dict.fromkeys(
+        each[1 - known][1]
+        for each in alike
+        if len(each) == 2 and each != fields and each[1][0] == predicate and each[known] == fields[known]
+    )
+    if not others or not name_keys(target):
+        return answer
+    gathered = f"{predicate}: {target}" if known else f"{subject} {predicate}"
+    shown = ", ".join(list(others)[:_OTHERS_SHOWN]) + " and more" * (len(others) > _OTHERS_SHOWN)
+    return replace(
+        answer,
+        notes=(
+            *answer.notes,
+            f'Also under "{gathered}": {shown}.',
+        ),
+    )
+
+
 def _is_looked_up(request: Request, answer: Answer) -> bool:
     """A figure that a source states outranks a count, since a graph may list only some of what there is."""
     if request.wanted != "count" or answer.answer is None:
         return False
-    return answer.citations[0].kind != "fact" or _is_figure(answer.answer)
+    cited = answer.citations[0]
+    # "Employee count: 600" is a figure, but not one of offices.
+    is_of_the_thing = bool(
+        roots(" ".join(name for name, _ in cited.fields)) & roots(" ".join(request.said[:2]))
+    )
+    return cited.kind != "fact" or (_is_figure(answer.answer) and is_of_the_thing)
 
 
 def _is_figure(text: str) -> bool:
@@ -127,9 +179,8 @@ def _are_several(request: Request, answer: Answer, items: Sequence[Item]) -> boo
     names = {name for _, name in stated}
     is_in_one_file = len(names) in Counter(source for source, _ in stated).values()
     is_plain = not any(item.qualifiers for item in items)
-    return (
-        len(names) > 1 and is_in_one_file and is_plain and (answer.answer is None or answer.answer in names)
-    )
+    is_new = answer.answer is None or (len(names) > 1 and answer.answer in names)
+    return is_new and is_in_one_file and is_plain
 
 
 def _by_the_verdict(answer: Answer, request: Request, chosen: Selection) -> Answer:
@@ -140,17 +191,19 @@ def _by_the_verdict(answer: Answer, request: Request, chosen: Selection) -> Answ
         is_cited_alone = {each.fields for each in answer.citations} <= {
             item.fact.parts[0].fields for item in chosen.items
         }
-        return _doubted(answer, request, reason, is_sure=laid.head in laid.predicate and is_cited_alone)
-    if request.wanted != "list" or not any(item.name == answer.best_guess for item in chosen.items):
+        is_sure = laid.head in laid.predicate and (is_cited_alone or request.wanted == "count")
+        return _doubted(answer, request, reason, is_sure=is_sure)
+    if request.wanted == "count" or not any(item.name == answer.best_guess for item in chosen.items):
         return answer
     whole = _completed(answer, request, chosen)
     return whole if answer.answer is not None else replace(answer, best_guess=whole.best_guess)
 
 
 def _doubted(answer: Answer, request: Request, reason: str, *, is_sure: bool) -> Answer:
-    """`is_sure` says that the pick is one item among many, with nothing to show that it meets the question."""
+    """`is_sure` says that the question is about this relation, and nothing shows that the pick meets it."""
     if request.wanted == "count":
-        return _withheld(answer, f"Not counted: {reason}.")
+        is_stated = answer.answer is not None and _is_figure(answer.answer)
+        return answer if is_stated and not is_sure else _withheld(answer, f"Not counted: {reason}.")
     if request.wanted == "any":
         return answer
     if is_sure or answer.answer is None:
@@ -158,8 +211,8 @@ def _doubted(answer: Answer, request: Request, reason: str, *, is_sure: bool) ->
     return replace(answer, notes=(*answer.notes, f"This may be one of several: {reason}."))
 
 
-def _withheld(answer: Answer, note: str) -> Answer:
-    noted = replace(answer, notes=(*answer.notes, note))
+def _withheld(answer: Answer, *notes: str) -> Answer:
+    noted = replace(answer, notes=answer.notes + notes)
     return (
         noted
         if answer.answer is None

@@ -18,11 +18,11 @@ from comboqa.retrieve.linking import (
     share_named,
     stems,
     varied,
-    without_superseded,
 )
 from comboqa.retrieve.packing import joined, pack
 from comboqa.retrieve.rerank import rerank
 from comboqa.retrieve.retriever import Retriever
+from comboqa.retrieve.tense import without_superseded
 
 FIRST_STAGE_HITS = 30
 LINKING_HITS = 5
@@ -79,7 +79,7 @@ class FactRetriever:
         unanswered = asked - stems(bridges[0].text) if bridges else set()
         if not unanswered:
             return []
-        chains = self._chains(asked, bridges, scope)
+        chains = self._chains(query, bridges, scope)
         if not _ONE_THING_BY_ANOTHER.search(query):
             # "When did Ada join?" asks for her own hire date, however well her manager's scores.
             direct = {relation(fact) for fact in ranked}
@@ -98,10 +98,9 @@ class FactRetriever:
             for fact in chain
         ]
 
-    def _chains(
-        self, asked: set[str], bridges: Sequence[Passage], scope: Scope
-    ) -> list[tuple[Passage, Passage]]:
+    def _chains(self, query: str, bridges: Sequence[Passage], scope: Scope) -> list[tuple[Passage, Passage]]:
         """Each bridge with each fact about its far end: any entity but the one the question names best."""
+        asked = stems(keywords(query))
         leads_to: dict[str, Passage] = {}
         for bridge in bridges:
             shares = {key: share_named(key, asked) for key in entity_keys(bridge)}
@@ -109,6 +108,7 @@ class FactRetriever:
                 if share < max(shares.values()):
                     leads_to.setdefault(key, bridge)
         facts = _distinct(self.store.facts_about(list(leads_to), NEIGHBOURS, scope))
+        facts = without_superseded(query, facts)
         links = [(key, fact) for fact in facts for key in entity_keys(fact) if key in leads_to]
         inbound = Counter(key for key, fact in links if key not in _subject_keys(fact))
         chains = (

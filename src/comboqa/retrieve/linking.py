@@ -1,20 +1,15 @@
 """Which entities a question names, and which of their facts deserve the cross-encoder's time."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence, Set
 
 from comboqa.index.words import keywords
-from comboqa.passages.facts import MAX_NAME_WORDS, entity_keys, is_date_or_number, name_keys, words
+from comboqa.passages.facts import MAX_NAME_WORDS, entity_keys, name_keys, words
 from comboqa.records import Passage
 
 _QUESTION_WORDS = 100
 _STEM_LETTERS = 5
-_ABOUT_THE_PAST = re.compile(
-    r"\d\d|\b(when|years?|dates?|was|were|did|had|first|last|most|least|peak|ever|ago|\w{3,}est)\b", re.I
-)
-_AS_OF = re.compile(r"point in time|year|date|as of")
 
 
 def stems(text: str) -> set[str]:
@@ -46,25 +41,6 @@ def relation(fact: Passage) -> tuple[str, str]:
     """The fact's subject and its main predicate."""
     (_, subject), (predicate, _) = fact.parts[0].fields[:2]
     return subject, predicate
-
-
-def without_superseded(question: str, facts: Sequence[Passage]) -> list[Passage]:
-    """Of a series of dated figures, such as a population by year, a question in the present wants the last."""
-    if _ABOUT_THE_PAST.search(question):
-        return list(facts)
-    years = [_year_of_figure(fact) for fact in facts]
-    latest: dict[tuple[str, str], int] = {}
-    for fact, year in zip(facts, years, strict=True):
-        latest[relation(fact)] = max(year, latest.get(relation(fact), 0))
-    return [fact for fact, year in zip(facts, years, strict=True) if year in (0, latest[relation(fact)])]
-
-
-def _year_of_figure(fact: Passage) -> int:
-    """0 for any other fact."""
-    _, (_, value), *qualifiers = fact.parts[0].fields
-    dates = (date for name, date in qualifiers if _AS_OF.fullmatch(name))
-    year = re.search(r"\b\d{4}\b", next(dates, ""))
-    return int(year[0]) if year and is_date_or_number(value) else 0
 
 
 def promise(asked: Set[str], facts: Sequence[Passage]) -> list[float]:
