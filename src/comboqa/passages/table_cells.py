@@ -103,6 +103,10 @@ def value_of(text: str) -> Value:
     return "blank" if _PLACEHOLDER.fullmatch(text) else "text"
 
 
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
 def column_values(rows: Iterable[Row]) -> list[Value]:
     """The commonest kind of value in each column."""
     values: list[Value] = []

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
-from comboqa.passages.table_cells import Row, Value, column_values, value_of
+from comboqa.passages.table_cells import Row, Value, column_values, has_digit, value_of
+from comboqa.passages.table_forms import is_key_value, is_value_header
 
 MAX_HEADER_ROWS = 5
 MAX_LABEL_WORDS = 15
 """A lone cell that is longer is a note, not the name of a column or a section."""
 
 _UNIT_SIGNS = frozenset("$€£¥%‰°")
-_KEY_HEADERS = frozenset({"key", "field", "property", "attribute", "setting", "parameter", "option"})
-_VALUE_HEADERS = frozenset({"value", "values", "detail", "details"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +54,9 @@ def find_head(rows: Sequence[Row]) -> Head:
     start = _skip_titles(rows, full)
     titles = [row for row in rows[:start] if any(row.texts)]
     block = _first_block(rows[start:])
-    if _is_key_value(block):
+    if is_key_value(block):
         values: list[Value] = ["text" if text else "blank" for text in block[0].texts]
-        return Head(start + _is_value_header(block[0]), titles, values=values, is_key_value=True)
+        return Head(start + is_value_header(block[0]), titles, values=values, is_key_value=True)
     headers = _headers(block)
     end = next(at + 1 for at, row in enumerate(rows) if row is headers[-1]) if headers else start
     labels, body = _labels(headers), block[len(headers) :]
@@ -97,13 +96,8 @@ def _names_codes(row: Row, below: Sequence[Row]) -> bool:
     """Whether a cell of words stands over a column in which every cell has a digit: "Plate", "AB 12"."""
     columns = zip(row.texts, *(each.texts for each in below), strict=False)
     return len(below) > 1 and any(
-        value_of(top) == "text" and not _has_digit(top) and all(map(_has_digit, rest))
-        for top, *rest in columns
+        value_of(top) == "text" and not has_digit(top) and all(map(has_digit, rest)) for top, *rest in columns
     )
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
 
 
 def _has_groups(labels: Sequence[str], body: Sequence[Row]) -> bool:
@@ -187,33 +181,6 @@ def _first_block(rows: Sequence[Row]) -> list[Row]:
         elif sum(not each.lone_text for each in block) >= 2 and not block[-1].is_header:
             break
     return block
-
-
-def _is_key_value(block: Sequence[Row]) -> bool:
-    pairs = [row for row in block if not row.lone_text]
-    if len(pairs) < 2 or len({tuple(row.filled) for row in pairs}) > 1 or len(pairs[0].filled) != 2:
-        return False
-    if _is_value_header(pairs[0]):
-        return len({row.texts[row.filled[0]] for row in pairs}) == len(pairs)
-    if block[0].is_header or block[0].lone_text:
-        return False
-    names, values = ([row.texts[column] for row in pairs] for column in pairs[0].filled)
-    if all(row.has_stub for row in pairs) or all(name.endswith(":") for name in names):
-        return True
-    # A column holds one kind of value, with the odd exception. A form holds all kinds.
-    kinds = {value_of(value) for value in values[1:]} - {"blank"}
-    is_named = len(set(names)) == len(names) and all(value_of(name) == "text" for name in names)
-    commonest = max(sum(value_of(value) == kind for value in values[1:]) for kind in kinds) if kinds else 0
-    is_odd_pair = (
-        len(kinds) == 2 and kinds != {"year", "number"} and ("date" in kinds or _has_digit(values[0]))
-    )
-    is_mixed = is_odd_pair or (len(kinds) >= 3 and "text" in kinds)
-    return is_named and is_mixed and commonest <= 0.7 * (len(values) - 1)
-
-
-def _is_value_header(row: Row) -> bool:
-    names = [text.casefold() for text in row.texts if text]
-    return names[0] in _KEY_HEADERS and names[-1] in _VALUE_HEADERS
 
 
 def _headers(block: Sequence[Row]) -> list[Row]:

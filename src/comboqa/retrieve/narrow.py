@@ -1,6 +1,6 @@
 """Passages that come whole from a caller or a corpus may be longer than a reader can take in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from comboqa.models.kinds import PairScorer
