@@ -2,8 +2,8 @@
 
     python benchmarks/webqsp.py DATA INDEX [--split report|develop] [--save FILE]
 
-`develop` is the even lines among the first 400, counting from 0, on which settings were chosen. `report` is
-every odd line. The first item of a best guess counts for hits@1, and all its items for F1.
+`develop` is the even lines, counting from 0, on which settings were chosen. `report` is the odd lines.
+The first item of a best guess counts for hits@1, and all its items for F1.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from statistics import mean
 from comboqa import ComboQA
 from comboqa.evaluate.metrics import exact_match, normalize
 
-SPLITS = {"report": slice(1, None, 2), "develop": slice(0, 400, 2)}
+SPLITS = {"report": slice(1, None, 2), "develop": slice(0, None, 2)}
 
 
 def items(guess: str, names: Set[str]) -> list[str]:

@@ -42,6 +42,12 @@ def test_an_answer_grows_or_shrinks_to_the_entity_it_names(answer, expected):
     assert whole_name(answer, fact.parts[0].fields) == expected
 
 
+def test_a_subject_is_completed_unless_the_question_gave_it():
+    fields = passage("Bo Lind", ("works in", "Research")).parts[0].fields
+    assert whole_name("Lind", fields, "Who works in Research?") == "Bo Lind"
+    assert whole_name("Lind", fields, "What is Bo Lind's surname?") == "Lind"
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_pieces_are_short_and_keep_every_word(seed):
     chance = random.Random(seed)

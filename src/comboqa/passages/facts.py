@@ -15,7 +15,7 @@ MAX_NAME_WORDS = 10
 _WORD = r"(?V1)[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\w--[_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+"
 _NUMBERED = regex.compile(r"(.*?)s? (\d+)(?:-(\d+))?")
 _PLACES_SHOWN = 8
-# The subject, which the question gave; and prose, of which a few words may well be the answer.
+# The subject, which the question most often gave; and prose, of which a few words may well be the answer.
 _NO_NAMES = ("", "description", "comment", "abstract")
 
 
@@ -46,7 +46,7 @@ def name_keys(name: str) -> list[str]:
     return list(dict.fromkeys(" ".join(form) for form in forms if 0 < len(form) <= MAX_NAME_WORDS))
 
 
-def whole_name(answer: str, fields: Iterable[tuple[str, str]]) -> str:
+def whole_name(answer: str, fields: Iterable[tuple[str, str]], question: str = "") -> str:
     """The entity that an answer read from facts stands for: "Ada Okafor" for "Okafor" or "It is Ada Okafor".
 
     A date or a number is left alone, since "1963" may be all that was asked of "22 March 1963".
@@ -65,7 +65,9 @@ def whole_name(answer: str, fields: Iterable[tuple[str, str]]) -> str:
     # An answer that holds several entities is a list, and cutting it to one would lose the rest.
     if len({name for _, name in entities if name in said}) > 1:
         return answer
-    return next((value for value, name in entities if said in name or name in said), answer)
+    objects = [value for value, name in entities if said in name or name in said]
+    subjects = [value for predicate, value, name in spaced if not predicate and said in name]
+    return next(iter(objects or (subjects if said not in _spaced(question) else ())), answer)
 
 
 def joined_locations(locations: Iterable[str]) -> str:

@@ -169,7 +169,7 @@ def is_backwards(request: Request, subject: str, predicate: str) -> bool:
     """Whether "Ada reports to: Bo" is being taken to answer "Who reports to Ada?"."""
     stated = words(predicate)
     after = replace(request, said=request.said[len(stated) :])
-    is_repeated = list(request.said[: len(stated)]) == stated
+    is_repeated = request.wanted == "any" and list(request.said[: len(stated)]) == stated
     return is_repeated and not _MUTUAL.search(predicate) and naming(after, subject) >= 0.5
 
 

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from comboqa.index.store import Store
-from comboqa.merge.aliases import find_answer, keys, same_answer
-from comboqa.passages.facts import joined_locations, name_keys, whole_name, words
+from comboqa.merge.aliases import find_answer, keys
+from comboqa.passages.facts import name_keys, whole_name
+from comboqa.read.relation_answers import completed, picked_fact, with_the_others, withheld
 from comboqa.read.relation_conditions import Selection, select
-from comboqa.read.relation_items import Gatherer, IncompleteError, Item, count_items
+from comboqa.read.relation_items import Gatherer, IncompleteError, Item
 from comboqa.read.relation_wording import (
     Relation,
     Request,
@@ -20,7 +21,7 @@ from comboqa.read.relation_wording import (
     request_of,
     roots,
 )
-from comboqa.records import Answer, Citation, Scope
+from comboqa.records import Answer, Scope
 from comboqa.retrieve.graph import NEIGHBOURS
 from comboqa.retrieve.linking import named_keys
 
@@ -28,7 +29,6 @@ WORDED_CONFIDENCE = 0.9
 """For a relation that accounts for every word of the question. docs/graphs.md gives the measured share."""
 
 _RELATIONS_TRIED = 6
-_OTHERS_SHOWN = 5
 _FIGURE = re.compile(r"((about|around|approximately|over|under|nearly|up|(more|less|fewer) than|least) )?\d")
 
 Fields = Sequence[tuple[str, str]]
@@ -45,15 +45,14 @@ def complete_relation(answer: Answer, store: Store, scope: Scope) -> Answer:
     answer = _with_whole_name(answer, facts)
     request = request_of(answer.question)
     if request is None or _is_looked_up(request, answer):
-        return _with_the_others(answer, store, scope)
-    if request.wanted == "any" and any(
-        is_backwards(request, each[0][1], each[1][0]) for each in _picked(answer)[:1]
-    ):
-        answer = _withheld(answer)
+        return with_the_others(answer, store, scope)
+    picked = picked_fact(answer)
+    if picked and is_backwards(request, picked.fields[0][1], picked.fields[1][0]):
+        answer = withheld(answer)
     neighbours = store.facts_about(sorted(named_keys(answer.question)), NEIGHBOURS, scope)
     facts += [fact.parts[0].fields for fact in neighbours]
     whole = _gathered(answer, request, _relations(request, answer.best_guess, facts), Gatherer(store, scope))
-    return _with_the_others(whole, store, scope)
+    return with_the_others(whole, store, scope)
 
 
 def _facts_behind(answer: Answer) -> list[Fields]:
@@ -65,43 +64,10 @@ def _facts_behind(answer: Answer) -> list[Fields]:
 
 def _with_whole_name(answer: Answer, facts: Sequence[Fields]) -> Answer:
     best = answer.nearest[0] if answer.answer is None else answer.citations[0]
-    name = whole_name(answer.best_guess, (field for fields in facts for field in fields))
+    name = whole_name(answer.best_guess, (field for fields in facts for field in fields), answer.question)
     if best.kind != "fact" or name == answer.best_guess:
         return answer
     return replace(answer, answer=answer.answer and name, best_guess=name)
-
-
-def _picked(answer: Answer) -> list[Fields]:
-    """The cited facts of which the answer is a whole field."""
-    cited = _facts_behind(answer) if answer.answer is not None else []
-    return [fields for fields in cited if any(value == answer.answer for _, value in fields)]
-
-
-def _with_the_others(answer: Answer, store: Store, scope: Scope) -> Answer:
-    """Say so when the answer is one of several values that a plain fact has in its file."""
-    fields = next(iter(_picked(answer)), ())
-    if len(fields) != 2:
-        return answer
-    (_, subject), (predicate, target) = fields
-    known = int(answer.answer == subject)
-    facts = store.facts_about(name_keys(fields[known][1])[:1], NEIGHBOURS, scope)
-    alike = (fact.parts[0].fields for fact in facts if fact.source == answer.citations[0].source)
-    others = dict.fromkeys(
-        each[1 - known][1]
-        for each in alike
-        if len(each) == 2 and each != fields and each[1][0] == predicate and each[known] == fields[known]
-    )
-    if not others or not name_keys(target):
-        return answer
-    gathered = f"{predicate}: {target}" if known else f"{subject} {predicate}"
-    shown = ", ".join(list(others)[:_OTHERS_SHOWN]) + " and more" * (len(others) > _OTHERS_SHOWN)
-    return replace(
-        answer,
-        notes=(
-            *answer.notes,
-            f'Also under "{gathered}": {shown}.',
-        ),
-    )
 
 
 def _is_looked_up(request: Request, answer: Answer) -> bool:
@@ -110,9 +76,8 @@ def _is_looked_up(request: Request, answer: Answer) -> bool:
         return False
     cited = answer.citations[0]
     # "Employee count: 600" is a figure, but not one of offices.
-    is_of_the_thing = bool(
-        roots(" ".join(name for name, _ in cited.fields)) & roots(" ".join(request.said[:2]))
-    )
+    stated = roots(" ".join(predicate for predicate, _ in cited.fields))
+    is_of_the_thing = not stated.isdisjoint(roots(" ".join(request.said[:2])))
     return cited.kind != "fact" or (_is_figure(answer.answer) and is_of_the_thing)
 
 
@@ -156,7 +121,7 @@ def _gathered(answer: Answer, request: Request, relations: Sequence[Relation], g
         except IncompleteError as error:
             return _doubted(answer, request, str(error), is_sure=False)
         if chosen.is_worded:
-            whole = _completed(answer, request, chosen)
+            whole = completed(answer, request, chosen)
             return (
                 replace(whole, confidence=max(answer.confidence, WORDED_CONFIDENCE))
                 if chosen.items
@@ -195,7 +160,7 @@ def _by_the_verdict(answer: Answer, request: Request, chosen: Selection) -> Answ
         return _doubted(answer, request, reason, is_sure=is_sure)
     if request.wanted == "count" or not any(item.name == answer.best_guess for item in chosen.items):
         return answer
-    whole = _completed(answer, request, chosen)
+    whole = completed(answer, request, chosen)
     return whole if answer.answer is not None else replace(answer, best_guess=whole.best_guess)
 
 
@@ -203,61 +168,9 @@ def _doubted(answer: Answer, request: Request, reason: str, *, is_sure: bool) ->
     """`is_sure` says that the question is about this relation, and nothing shows that the pick meets it."""
     if request.wanted == "count":
         is_stated = answer.answer is not None and _is_figure(answer.answer)
-        return answer if is_stated and not is_sure else _withheld(answer, f"Not counted: {reason}.")
+        return answer if is_stated and not is_sure else withheld(answer, f"Not counted: {reason}.")
     if request.wanted == "any":
         return answer
     if is_sure or answer.answer is None:
-        return _withheld(answer, f"Not listed: {reason}.")
+        return withheld(answer, f"Not listed: {reason}.")
     return replace(answer, notes=(*answer.notes, f"This may be one of several: {reason}."))
-
-
-def _withheld(answer: Answer, *notes: str) -> Answer:
-    noted = replace(answer, notes=answer.notes + notes)
-    return (
-        noted
-        if answer.answer is None
-        else replace(noted, answer=None, confidence=0.0, basis="none", citations=())
-    )
-
-
-def _completed(answer: Answer, request: Request, chosen: Selection) -> Answer:
-    """The verdict's own pick stays first."""
-    if not chosen.items:
-        return _withheld(answer, f"No fact matches: {_in_words(chosen)}.")
-    spellings = {tuple(words(item.name)): item.name for item in chosen.items}
-    names = sorted(spellings.values(), key=lambda name: name != answer.best_guess)
-    text = str(count_items(chosen.items)) if request.wanted == "count" else ", ".join(names)
-    agreeing = [text] if request.wanted == "count" else names
-    return replace(
-        answer,
-        answer=text,
-        best_guess=text,
-        basis="both" if answer.basis == "both" and answer.best_guess in agreeing else "sources",
-        citations=tuple(_citations(chosen)),
-        conflicts=tuple(
-            conflict
-            for conflict in answer.conflicts
-            if not any(same_answer(conflict.claim, each) for each in (text, *names))
-        ),
-        nearest=(),
-    )
-
-
-def _citations(chosen: Selection) -> Iterator[Citation]:
-    """One for each file: what was gathered, and the items there."""
-    by_source: dict[str, list[Item]] = {}
-    for item in chosen.items:
-        by_source.setdefault(item.fact.source, []).append(item)
-    for source, items in by_source.items():
-        names = ", ".join(dict.fromkeys(item.name for item in items))
-        quote = f"{_in_words(chosen)}, {count_items(items):,} in all: {names}"
-        yield Citation(source, joined_locations(item.fact.location for item in items), "fact", quote)
-
-
-def _in_words(chosen: Selection) -> str:
-    anchor, predicate, anchor_role, item_role = chosen.relation
-    if anchor_role:
-        gathered = f'{item_role.capitalize() or "Everything"} with "{anchor_role}: {anchor}"'
-    else:
-        gathered = " ".join(dict.fromkeys((anchor, predicate, item_role)))
-    return gathered + (f" ({'; '.join(chosen.conditions)})" if chosen.conditions else "")
