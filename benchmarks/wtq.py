@@ -10,14 +10,24 @@ DATA holds tables/wtq.jsonl and tables/wtq/. In order of file name, every other 
 import argparse
 import json
 import math
+import random
 import re
-import tempfile
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, get_args
 
 from comboqa import ComboQA
+from comboqa.index.store import Store
+from comboqa.options import Options, When
+from comboqa.read.exact import TableCalculator
+from comboqa.records import Scope
+
+HALVES = ("development", "held-out")
+
+Record = dict[str, Any]
 
 _NUMBER = re.compile(r"[$€£]?([-+]?\d+(?:,\d{3})*(?:\.\d+)?)(?: ?%| [a-z]+\d?)?")
 _TRAILING_REMARK = re.compile(r"(?<=.)(?: \([^)]*\)|\[[^\]]*\]|[•♦†‡*#+])+$")
@@ -25,7 +35,7 @@ _TYPOGRAPHY = str.maketrans("‘’´`“”‐‑‒–—−", "''''\"\"------
 
 
 def normalized(text: str) -> str:
-    """As the data set's own scorer: without accents, footnote marks, a remark in brackets or outer quotes."""
+    """After the data set's scorer: without accents, footnote marks, a remark in brackets or outer quotes."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     plain = " ".join(plain.translate(_TYPOGRAPHY).lower().split())
     return _TRAILING_REMARK.sub("", plain).strip().strip('"').removesuffix(".")
@@ -33,7 +43,9 @@ def normalized(text: str) -> str:
 
 def same(given: str, gold: str) -> bool:
     given, gold = normalized(given), normalized(gold)
-    numbers = [float(found[1].replace(",", "")) for each in (given, gold) if (found := _NUMBER.fullmatch(each))]
+    numbers = [
+        float(found[1].replace(",", "")) for each in (given, gold) if (found := _NUMBER.fullmatch(each))
+    ]
     return given == gold or (len(numbers) == 2 and math.isclose(*numbers, abs_tol=1e-6))
 
 
@@ -43,3 +55,81 @@ def is_right(given: str, gold: Sequence[str]) -> bool:
         return True
     items, wanted = given.split(", "), ", ".join(gold).split(", ")
     return len(items) == len(wanted) and all(any(same(item, each) for item in items) for each in wanted)
+
+
+def questions_by_table(data: Path, half: str, sample: int | None) -> dict[Path, list[Record]]:
+    with (data / "tables/wtq.jsonl").open(encoding="utf-8") as file:
+        records = [json.loads(line) for line in file]
+    names = sorted({each["source"] for each in records})[HALVES.index(half) :: 2]
+    records = [each for each in records if each["source"] in names]
+    tables = defaultdict(list)
+    for record in random.Random(0).sample(records, sample) if sample else records:
+        tables[data / "tables/wtq" / record["source"]].append(record)
+    return tables
+
+
+def through_product(qa: ComboQA, records: list[Record], scope: Scope, generate: When) -> Iterator[Record]:
+    answers = qa.answers([each["question"] for each in records], Options(generate=generate), scope)
+    for record, answer in zip(records, answers, strict=True):
+        is_computed = any("of the table's" in citation.quote for citation in answer.citations)
+        yield record | {"given": answer.answer, "by": "calculator" if is_computed else "reader"}
+
+
+def through_calculator(store: Store, records: list[Record], scope: Scope) -> Iterator[Record]:
+    calculator = TableCalculator(store)
+    for record in records:
+        retrieved = store.keyword_search(record["question"], Options.passages, scope)
+        tried = calculator.attempt(record["question"], retrieved, scope)
+        if tried and tried.plan and tried.result:
+            yield record | {"given": tried.result.text, "by": tried.plan.kind, "plan": str(tried.plan)}
+        else:
+            yield record | {"given": None}
+
+
+def tally(results: Sequence[Record]) -> dict[str, int]:
+    given = [each for each in results if each["given"] is not None]
+    return {"answered": len(given), "right": sum(is_right(each["given"], each["answers"]) for each in given)}
+
+
+def report(counts: dict[str, dict[str, int]], questions: int) -> None:
+    print(f"| by | answered, of {questions:,} | right when answered |\n| --- | --- | --- |")
+    for name, each in counts.items():
+        answered, right = each["answered"], each["right"]
+        print(
+            f"| {name} | {answered} ({answered / questions:.1%}) | {right} ({right / max(answered, 1):.1%}) |"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--half", choices=HALVES, default="held-out")
+    parser.add_argument("--sample", type=int, help="so many of the half's questions, drawn with a fixed seed")
+    parser.add_argument("--calculator", action="store_true", help="leave out the reader")
+    parser.add_argument("--generate", choices=get_args(When), default="never")
+    parser.add_argument("--out", type=Path, help="write every answer here, as JSON Lines")
+    parser.add_argument("--save", type=Path, help="write the counts for each kind of plan here")
+    options = parser.parse_args()
+    tables = questions_by_table(options.data, options.half, options.sample)
+    results: list[Record] = []
+    with TemporaryDirectory() as scratch:
+        qa = ComboQA(Path(scratch, "index"))
+        qa.index(*tables, embed=not options.calculator)
+        for path, records in tables.items():
+            if options.calculator:
+                results += through_calculator(qa.stages.store(), records, qa.scope([path]))
+            else:
+                results += through_product(qa, records, qa.scope([path]), options.generate)
+    names = sorted({each["by"] for each in results if each["given"] is not None})
+    counts = {name: tally([each for each in results if each.get("by") == name]) for name in names}
+    if options.out:
+        options.out.write_text("".join(f"{json.dumps(each)}\n" for each in results), encoding="utf-8")
+    if options.save:
+        options.save.write_text(f"{json.dumps(counts, indent=2)}\n", encoding="utf-8")
+    report(counts | {"all": tally(results)}, len(results))
+
+
+if __name__ == "__main__":
+    main()

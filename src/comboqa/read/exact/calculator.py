@@ -1,19 +1,26 @@
-"""The way in: whether a question is for the calculator at all."""
+"""The way in: whether a question is for the calculator at all, and which tables it is put to."""
 
+import logging
 from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from comboqa.errors import GenerationError
 from comboqa.generate.model import LanguageModel
 from comboqa.index.store import Store
-from comboqa.read.exact.cues import operations_in
+from comboqa.read.exact.english.cues import operations_in
 from comboqa.read.exact.stated import fits_several_rows
 from comboqa.records import Answer, Passage, Scope
 
+# Arrow's kernels take a moment to import, which a question without a calculation is spared.
 if TYPE_CHECKING:
     from comboqa.read.exact.attempt import Attempt
     from comboqa.read.exact.shelf import Shelf
+
+logger = logging.getLogger(__name__)
+
+MAX_QUESTION_WORDS = 60
 
 
 class TableCalculator:
@@ -36,13 +43,12 @@ class TableCalculator:
 
     def attempt(self, question: str, retrieved: Sequence[Passage], scope: Scope) -> "Attempt | None":
         """The table that the question is about, with the plan or the objection."""
-        today, operations = date.today(), operations_in(question)
-        if not (operations or fits_several_rows(question, retrieved, today)):
-            return None
         kinds = self._store.kinds(scope)
-        if "table" not in kinds:
+        if "table" not in kinds or len(question.split()) > MAX_QUESTION_WORDS:
             return None
-        # Arrow's kernels take a moment to import, which other questions are spared.
+        today, operations = date.today(), operations_in(question)
+        if not operations and not fits_several_rows(question, retrieved, today):
+            return None
         from comboqa.read.exact.attempt import attempt
         from comboqa.read.exact.choice import choose
 
@@ -50,7 +56,16 @@ class TableCalculator:
         places += self._shelf.places(question, scope) if operations else []
         tables = self._shelf.tables(list(dict.fromkeys(places)))
         attempts = [attempt(question, table, today) for table in tables]
-        return choose(question, attempts, retrieved, has_prose=kinds != {"table"})
+        chosen = choose(question, attempts, retrieved, has_prose=kinds != {"table"})
+        if not chosen or not self._llm or chosen.result or chosen.has_rivals:
+            return chosen
+        from comboqa.read.exact.prompted import ask_for_plan
+
+        try:
+            return ask_for_plan(self._llm, question, chosen, today)
+        except GenerationError as error:
+            logger.warning("The language model gave no plan. %s", error)
+            return chosen
 
     @cached_property
     def _shelf(self) -> "Shelf":

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from comboqa.read.exact.attempt import Attempt
-from comboqa.read.exact.cues import operations_in
-from comboqa.read.exact.stated import is_stated
-from comboqa.read.exact.words import keys
+from comboqa.read.exact.english.words import keys
+from comboqa.read.exact.stated import RELEVANT, is_stated
 from comboqa.records import Passage, shown_path
 
-_AGGREGATES = frozenset({"count", "much", "function", "share", "most", "each"})
 _TABLES_NAMED = 3
 
 
@@ -17,30 +15,26 @@ def choose(
     question: str, attempts: Sequence[Attempt], retrieved: Sequence[Passage], *, has_prose: bool
 ) -> Attempt | None:
     # Beside prose, a table must have something to do with the question.
-    related = [each for each in attempts if each.links or not has_prose or each.has("table")]
-    understood = [each for each in related if not each.has("unknown")]
-    if any(each.is_look_up and len(each.links) > 1 for each in understood):
+    related = [each for each in attempts if each.links or each.count("table") or not has_prose]
+    understood = [each for each in related if not each.count("unknown")]
+    if not related or any(each.is_look_up and each.links > 1 for each in understood):
         return None
-    if understood:
-        chosen = _best(understood)
-        is_pointed_at = chosen.has("table") or (_title_links(chosen) and chosen.has("value|number|date|function"))
-        prose = [passage for passage in retrieved if not chosen.result or passage.source != chosen.table.source or passage.kind != "table"]
-        return None if chosen.is_look_up or (not is_pointed_at and is_stated(question, prose)) else chosen
-    if not related or is_stated(question, retrieved):
+    chosen = _best(understood) if understood else max(related, key=_nearness)
+    if chosen.is_look_up:
         return None
-    nearest = max(related, key=lambda each: (len(each.links) - len(each.unknown), _title_links(each)))
-    if nearest.is_look_up:
-        return None
-    is_about_it = len(nearest.links) >= len(nearest.unknown) and bool(operations_in(question) & _AGGREGATES)
-    rows_lead = all(passage.kind == "table" or passage.score < min(0, retrieved[0].score) for passage in retrieved)
-    return nearest if not has_prose or is_about_it or rows_lead else None
+    if chosen.result:
+        own = chosen.table.source, "table"
+        others = [passage for passage in retrieved if (passage.source, passage.kind) != own]
+        return chosen if _is_pointed_at(chosen) or not is_stated(question, others) else None
+    is_needed = not has_prose or _only_a_table_could_answer(chosen, retrieved)
+    return chosen if is_needed and not is_stated(question, retrieved) else None
 
 
 def _best(understood: Sequence[Attempt]) -> Attempt:
     """Each of these accounts for every word. A table that the question names by its title comes first."""
 
     def fit(each: Attempt) -> tuple[bool, int, bool]:
-        return not each.has("noun"), _title_links(each), each.result is not None
+        return not each.count("noun"), _title_links(each), each.result is not None
 
     closest = max(map(fit, understood))
     first, *rivals = tied = [each for each in understood if fit(each) == closest]
@@ -48,7 +42,25 @@ def _best(understood: Sequence[Attempt]) -> Attempt:
         return first
     places = (f"{shown_path(each.table.source)} ({each.table.locations[0]})" for each in tied[:_TABLES_NAMED])
     objection = f"several tables fit the question equally: {', '.join(places)}. Name one, or give its path"
-    return replace(first, result=None, objection=objection)
+    return replace(first, result=None, objection=objection, has_rivals=True)
+
+
+def _nearness(attempt: Attempt) -> tuple[int, int]:
+    return attempt.links - attempt.count("unknown|noun"), _title_links(attempt)
+
+
+def _is_pointed_at(attempt: Attempt) -> bool:
+    """Whether the question asks for this table's figure, even if some sentence has one too."""
+    is_narrowed = attempt.count("value|number|date|function")
+    return bool(attempt.count("table") or (_title_links(attempt) and is_narrowed))
+
+
+def _only_a_table_could_answer(attempt: Attempt, retrieved: Sequence[Passage]) -> bool:
+    """An objection keeps the question from the reader, so no prose may be in sight of an answer."""
+    prose = max((passage.score for passage in retrieved if passage.kind != "table"), default=-RELEVANT)
+    rows_lead = bool(retrieved) and retrieved[0].kind == "table" and prose < 0
+    is_about_it = _nearness(attempt)[0] >= 0 and attempt.count("count|much|function|share|most|each") > 0
+    return rows_lead or (is_about_it and prose < RELEVANT)
 
 
 def _title_links(attempt: Attempt) -> int:

@@ -8,8 +8,9 @@ from importlib.resources import files
 from comboqa.passages.table_wording import row_text
 from comboqa.passages.tables import _spanning
 from comboqa.read.exact.attempt import Attempt
-from comboqa.read.exact.plans import Plan, Result
-from comboqa.read.exact.table import Table
+from comboqa.read.exact.plans.operations import Plan, Result
+from comboqa.read.exact.tables.table import Table
+from comboqa.read.prompted import UNSCORED_PROBABILITY
 from comboqa.records import Answer, Citation, shown_path
 
 _RUNS_NAMED = 6
@@ -20,15 +21,37 @@ _QUOTED_CHARACTERS = 300
 def reply(question: str, attempt: Attempt) -> Answer:
     table, plan, result = attempt.table, attempt.plan, attempt.result
     if not plan or not result:
-        note = f"This takes a calculation over the table in {shown_path(table.source)}, but {attempt.objection}."
+        note = (
+            f"This takes a calculation over the table in {shown_path(table.source)}, but {attempt.objection}."
+        )
         return Answer(question, None, "", 0.0, "none", notes=(note,))
     rows = sorted(result.rows.to_pylist())
     span = _spanning([table.locations[row] for row in ((rows[0], rows[-1]) if rows else (0, -1))])
     citations = [Citation(table.source, span, "table", _working(table, plan, result, rows))]
     for row in rows if len(rows) <= _ROWS_QUOTED else ():
         fields = table.fields(row)
-        citations.append(Citation(table.source, table.locations[row], "table", _cut(row_text(fields)), fields))
-    return Answer(question, result.text, result.text, _precision().get(plan.kind, 0.5), "sources", citations=tuple(citations))
+        citations.append(
+            Citation(table.source, table.locations[row], "table", _cut(row_text(fields)), fields)
+        )
+    confidence = UNSCORED_PROBABILITY if attempt.is_prompted else _precision()[plan.kind]
+    return Answer(
+        question,
+        result.text,
+        result.text,
+        confidence,
+        "sources",
+        citations=tuple(citations),
+        notes=_notes(attempt),
+    )
+
+
+def _notes(attempt: Attempt) -> tuple[str, ...]:
+    if attempt.is_prompted:
+        return ("The language model chose the plan. Check it in the citation.",)
+    nouns = [each.text for each in attempt.mentions if each.is_a("noun")]
+    return (
+        (f"The table does not say what its rows are; they were taken to be “{nouns[0]}”.",) if nouns else ()
+    )
 
 
 def _working(table: Table, plan: Plan, result: Result, rows: Sequence[int]) -> str:
@@ -36,7 +59,8 @@ def _working(table: Table, plan: Plan, result: Result, rows: Sequence[int]) -> s
     detail = f" ({_cut(result.working)})" if result.working else ""
     sentences = [
         f"{words[0].upper()}{words[1:]}: {_cut(result.text)}{detail}.",
-        f"From {len(rows):,} of the table's {len(table):,} rows" + (f": {_runs(table, rows)}." if rows else "."),
+        f"From {len(rows):,} of the table's {len(table):,} rows"
+        + (f": {_runs(table, rows)}." if rows else "."),
     ]
     if table.summaries:
         sentences.append(f"Left out as totals: {_named([row.location for row in table.summaries])}.")

@@ -5,15 +5,14 @@ import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 
 from comboqa.errors import ComboQAError
 from comboqa.index.store import Store
-from comboqa.index.sync import update
+from comboqa.index.sync import refresh
 from comboqa.index.whole_tables import first_chunks
-from comboqa.read.exact import vocabulary as known
-from comboqa.read.exact.table import Table, subjects_implied, whole_table
-from comboqa.read.exact.words import header_keys, keys, root
+from comboqa.read.exact.english import vocabulary as known
+from comboqa.read.exact.english.words import header_keys, keys, root
+from comboqa.read.exact.tables.table import Table, subjects_implied, whole_table
 from comboqa.records import Passage, Scope
 
 logger = logging.getLogger(__name__)
@@ -55,7 +54,7 @@ class Shelf:
         """As their files now stand: one that has changed is read again, or else left out."""
         if stale := self._store.changed(source for source, _ in places):
             try:
-                update(self._store, [Path(source) for source in stale], None, wait=False)
+                refresh(self._store, stale, None)
             except ComboQAError as error:
                 logger.warning("%s", error)
             stale = self._store.changed(stale)

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from comboqa.passages.sentences import sentence_spans
-from comboqa.read.exact import vocabulary as known
-from comboqa.read.exact.cues import CUES, DEGREES, NUMBER_WORDS, operations_in
-from comboqa.read.exact.dates import read_period
-from comboqa.read.exact.words import keys, root
+from comboqa.read.exact.english import vocabulary as known
+from comboqa.read.exact.english.cues import CUES, DEGREES, NUMBER_WORDS, operations_in
+from comboqa.read.exact.english.words import keys, root
+from comboqa.read.exact.tables.dates import read_period
 from comboqa.records import Passage
 
 _SHARE_OF_TERMS, _SHARE_IF_RELEVANT = 0.6, 0.3
-_RELEVANT = 3.0
+RELEVANT = 3.0
 """The cross-encoder's log-odds from which a passage may say the same in other words."""
 _WORDS_TO_NOUN = 4
 _CUE_WORDS = frozenset(word for phrase in (*CUES, *DEGREES) for word in phrase.split())
@@ -26,7 +26,7 @@ def is_stated(question: str, retrieved: Sequence[Passage]) -> bool:
     terms = [{root(each) for each in known.synonyms(word) | {word}} for word in asked]
     cues = {word for word in keys(question) if word in DEGREES or CUES.get(word, ("",))[0] == "function"}
     for passage in retrieved:
-        needed = len(terms) * (_SHARE_IF_RELEVANT if passage.score >= _RELEVANT else _SHARE_OF_TERMS)
+        needed = len(terms) * (_SHARE_IF_RELEVANT if passage.score >= RELEVANT else _SHARE_OF_TERMS)
         for before, words in _statements(passage):
             said = {root(word) for word in (*before, *words)}
             is_row = passage.kind == "table" and any(len(part.fields) > 1 for part in passage.parts)

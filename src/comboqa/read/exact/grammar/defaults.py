@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from comboqa.read.exact import vocabulary as known
-from comboqa.read.exact.cues import Degree
-from comboqa.read.exact.dates import Period
-from comboqa.read.exact.mentions import Mention
-from comboqa.read.exact.phrase import Phrase, the_one
-from comboqa.read.exact.table import Column, Table
-
+from comboqa.read.exact.english import vocabulary as known
+from comboqa.read.exact.english.cues import Degree
+from comboqa.read.exact.grammar.mentions import Mention
+from comboqa.read.exact.grammar.phrase import Phrase, the_one
+from comboqa.read.exact.tables.column import Column
+from comboqa.read.exact.tables.dates import Period
+from comboqa.read.exact.tables.table import Table
 
 _BIRTH = frozenset({"birth", "born", "dob"})
 
@@ -59,9 +59,8 @@ def degree_column(phrase: Phrase, degree: Degree, words: str) -> Column:
         return the_one(preferring(fitting, wanted), words)
     if degree.is_later is not None:
         return the_one(preferring(date_columns(phrase), _BIRTH if "age" in degree.columns else ()), words)
-    ranks = [column for column in table.columns if column.is_rank]
-    if degree.is_merit and ranks:
-        return the_one(ranks, words)
+    if degree.is_merit and table.rank_column:
+        return table.rank_column
     is_general = degree.is_merit or not degree.columns or "amount" in degree.columns
     return amount_column(table, words) if is_general else the_one([], words)
 
@@ -85,7 +84,8 @@ def asked_column(phrase: Phrase, asking: Mention) -> Column:
         places = [column for column in texts if column.is_about(known.PLACE)]
         return the_one(preferring(places, {"location", "venue", "city", "town"}), asking.text)
     if asking.meaning == "who" and not table.name_column.is_about(known.PERSON):
-        people = [column for column in texts if column.is_about(known.PERSON)]
-        parties = [column for column in texts if column.is_about(known.PARTIES)]
-        return the_one(parties + people, asking.text)
+        people = [column for column in texts if column.is_about(known.PARTIES | known.PERSON)]
+        # Failing one such column, whatever a ranking ranks is "who".
+        if len(people) == 1 or not table.rank_column:
+            return the_one(people, asking.text)
     return table.name_column

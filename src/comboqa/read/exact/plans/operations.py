@@ -1,27 +1,21 @@
 """The typed plans that a question can become. Each runs on Arrow's kernels, and says itself in words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from comboqa.read.exact.conditions import (
-    Condition,
-    DeclinedError,
-    in_words,
-    require_comparable,
-    rows_meeting,
-)
-from comboqa.read.exact.dates import MONTH, YEAR, date_text
-from comboqa.read.exact.measures import Measure, checked_values
-from comboqa.read.exact.numbers import quotient_text
-from comboqa.read.exact.table import Column, Table
+from comboqa.read.exact.errors import DeclinedError
+from comboqa.read.exact.plans.checks import checked_values, require_comparable
+from comboqa.read.exact.plans.conditions import Where, in_words, rows_meeting
+from comboqa.read.exact.plans.measures import Measure
+from comboqa.read.exact.tables.column import Column
+from comboqa.read.exact.tables.dates import MONTH, YEAR, date_text
+from comboqa.read.exact.tables.table import Table
 
 MAX_LISTED = 5_000
-
-Where = tuple[Condition, ...]
 
 
 @dataclass(frozen=True)
@@ -79,9 +73,7 @@ class Figure:
 
     @property
     def kind(self) -> str:
-        return {"min": "extreme", "max": "extreme", "median": "mean"}.get(
-            self.measure.function, self.measure.function
-        )
+        return "count" if self.measure.is_count else "figure"
 
     def __str__(self) -> str:
         return f"{self.measure}{in_words(self.where)}"
@@ -151,12 +143,13 @@ class Position:
     where: Where
     start: int = 0
     stop: int = 1
-    kind: str = "position"
+    kind = "position"
 
     def __str__(self) -> str:
         end = "bottom" if self.from_end else "top"
         places = _places(self.start, self.stop) or "1st "
-        return f"{self.shown} of the {places}row{'s' * (self.stop - self.start > 1)} from the {end}{in_words(self.where)}"
+        rows = "rows" if self.stop - self.start > 1 else "row"
+        return f"{self.shown} of the {places}{rows} from the {end}{in_words(self.where)}"
 
     def run(self, table: Table) -> Result:
         rows = rows_meeting(table, self.where)
@@ -196,64 +189,6 @@ class Grouped:
 
     def _with_figures(self, names: Iterable[str], figures: dict[str, float]) -> list[str]:
         return [f"{name}: {self.measure.text(figures[name])}" for name in names]
-
-
-@dataclass(frozen=True)
-class Contrast:
-    """Two figures set against each other."""
-
-    first: Figure
-    second: Figure
-    outcomes: tuple[str, str, str] | None
-    """The answer if the first is higher, equal or lower; None asks for the difference."""
-
-    @property
-    def kind(self) -> Literal["comparison", "difference"]:
-        return "comparison" if self.outcomes else "difference"
-
-    def __str__(self) -> str:
-        if self.outcomes:
-            return f"{self.first}, compared with {self.second}"
-        return f"the difference between {self.first} and {self.second}"
-
-    def run(self, table: Table) -> Result:
-        sides: Sequence[Figure] = (self.first, self.second)
-        rows = [rows_meeting(table, side.where) for side in sides]
-        one, other = (side.measure.of(table, each) for side, each in zip(sides, rows, strict=True))
-        covered = pa.concat_arrays(rows).unique().sort()
-        measure, column = self.first.measure, self.first.measure.column
-        is_dated = bool(column and column.is_date and not measure.is_count)
-        if column and not measure.is_count:
-            checked_values(table, column, covered)
-        working = " against ".join(date_text(each) if is_dated else measure.text(each) for each in (one, other))
-        if self.outcomes:
-            text = self.outcomes[0 if one > other else 1 if one == other else 2]
-        elif is_dated:
-            text = "" if one % YEAR or other % YEAR else str(int(abs(one - other)) // YEAR)
-        else:
-            text = measure.text(abs(one - other))
-        if not text:
-            raise DeclinedError(f"the comparison gives {working}, which does not settle it")
-        return Result(text, covered, working)
-
-
-@dataclass(frozen=True)
-class Share:
-    part: Figure
-    whole: Figure
-    kind = "difference"
-
-    def __str__(self) -> str:
-        return f"{self.part}, as a share of {self.whole}"
-
-    def run(self, table: Table) -> Result:
-        rows, all_rows = rows_meeting(table, self.part.where), rows_meeting(table, self.whole.where)
-        measure = self.part.measure
-        part, whole = measure.of(table, rows), measure.of(table, all_rows)
-        if not whole:
-            raise DeclinedError(f"{self.whole} is zero")
-        working = f"{measure.text(part)} of {measure.text(whole)}"
-        return Result(f"{quotient_text(100 * part / whole)}%", rows, working)
 
 
 def _listed(texts: Iterable[str]) -> str:

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 SCALES = {"thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "billion": 1e9, "bn": 1e9, "trillion": 1e12}
-CURRENCY = r"(?:[A-Z]{1,2} ?)?[$€£¥₹₩₽₺₪]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN|BRL|[Kk]r\.?|Rs\.?"
+CURRENCY = (
+    r"(?:[A-Z]{1,2} ?)?[$€£¥₹₩₽₺₪]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN|BRL|[Kk]r\.?|Rs\.?"
+)
 
 _FIGURE = re.compile(
     rf"[~≈=]? ?(?P<open>\()?(?P<sign>[-−–+])? ?(?P<currency>{CURRENCY})? ?(?P<inner>[-−(])? ?"
@@ -85,7 +87,9 @@ def number_text(value: float, decimals: int, clock_parts: int = 0) -> str:
         rest, last = divmod(round(value, decimals), 60)
         leading = divmod(int(rest), 60) if clock_parts == 3 else (int(rest),)
         width = 2 + (decimals and decimals + 1)
-        return ":".join([str(leading[0]), *(f"{part:02}" for part in leading[1:]), f"{last:0{width}.{decimals}f}"])
+        return ":".join(
+            [str(leading[0]), *(f"{part:02}" for part in leading[1:]), f"{last:0{width}.{decimals}f}"]
+        )
     value = round(float(value), decimals)
     return str(int(value)) if value.is_integer() else f"{value:.{decimals}f}"
 

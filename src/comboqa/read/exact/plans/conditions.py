@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Protocol
+from typing import Literal, Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from comboqa.read.exact.dates import YEAR, Period, date_text
-from comboqa.read.exact.numbers import number_text
-from comboqa.read.exact.table import Column, Table
-from comboqa.read.exact.vocabulary import YES
-from comboqa.read.exact.words import key
+from comboqa.read.exact.english.vocabulary import NO
+from comboqa.read.exact.english.words import key
+from comboqa.read.exact.plans.checks import require_comparable, require_readable
+from comboqa.read.exact.tables.column import Column
+from comboqa.read.exact.tables.dates import YEAR, Period, date_text
+from comboqa.read.exact.tables.numbers import number_text
+from comboqa.read.exact.tables.table import Table
 
 _COMPARISONS = {
     "=": (pc.equal, "is"),
@@ -21,12 +23,7 @@ _COMPARISONS = {
     ">=": (pc.greater_equal, "is at least"),
     "<=": (pc.less_equal, "is at most"),
 }
-SIGNS = tuple(_COMPARISONS)
 _CELLS_NAMED = 4
-
-
-class DeclinedError(Exception):
-    """The question cannot be computed as asked. The message says why, for the person asking."""
 
 
 class Condition(Protocol):
@@ -45,8 +42,12 @@ class OneOf:
     column: Column
     codes: tuple[int, ...]
     """Positions among the column's distinct cells."""
-    is_whole: bool = True
-    """Whether the question gave the whole cell, and not a few of its words."""
+    match: Literal["whole", "item", "words"] = "whole"
+    """What the question gave: "Paris, France", the item "France", or any other words of the cell."""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.match == "whole"
 
     def mask(self) -> pa.Array:
         return pc.is_in(self.column.codes, pa.array(self.codes, self.column.codes.type))
@@ -113,11 +114,10 @@ class Present:
     column: Column
 
     def mask(self) -> pa.Array:
-        if self.column.is_yes_no:
-            return self.column.spread([key(text) in YES for text in self.column.texts], pa.bool_())
         if self.column.is_measure:
             return pc.not_equal(self.column.values, 0).fill_null(False)
-        return self.column.filled
+        denies = self.column.spread([key(text) in NO for text in self.column.texts], pa.bool_())
+        return pc.and_not(self.column.filled, denies)
 
     def __str__(self) -> str:
         state = "is yes" if self.column.is_yes_no else "is not zero" if self.column.is_measure else "is given"
@@ -169,27 +169,37 @@ class Joined:
         return self.conditions[0].column
 
     def mask(self) -> pa.Array:
-        return reduce(pc.or_kleene if self.word == "or" else pc.and_kleene, (c.mask() for c in self.conditions))
+        return reduce(
+            pc.or_kleene if self.word == "or" else pc.and_kleene, (c.mask() for c in self.conditions)
+        )
 
     def __str__(self) -> str:
         return "(" + f" {self.word} ".join(map(str, self.conditions)) + ")"
 
 
+Where = tuple[Condition, ...]
+
+
 def rows_meeting(table: Table, conditions: Sequence[Condition]) -> pa.Array:
     """The positions of the rows that meet all the conditions."""
-    masks = (condition.mask() for condition in conditions)
-    return pc.indices_nonzero(reduce(pc.and_kleene, masks, pa.repeat(True, len(table))).fill_null(False))
+    masks = [condition.mask() for condition in conditions]
+    met = reduce(pc.and_kleene, masks, pa.repeat(True, len(table)))
+    for condition, mask in zip(conditions, masks, strict=True):
+        if mask.null_count and not condition.column.is_text:
+            require_readable(
+                table, condition.column, pc.indices_nonzero(pc.and_(met.is_null(), mask.is_null()))
+            )
+    return pc.indices_nonzero(met.fill_null(False))
 
 
 def in_words(conditions: Sequence[Condition]) -> str:
     return " where " + " and ".join(map(str, conditions)) if conditions else ""
 
 
-def require_comparable(column: Column) -> None:
-    if column.is_text:
-        raise DeclinedError(f"{column.name} does not hold numbers or dates")
-    if column.has_unclear_dates:
-        raise DeclinedError(
-            f"the dates under {column.name}, such as {column.sample[0]}, could have the day or the month first. "
-            "Write them as YYYY-MM-DD"
-        )
+def is_point(condition: Condition) -> bool:
+    """Whether it picks out values, as against a range that is open at one end."""
+    if isinstance(condition, Joined):
+        return condition.word == "or" or isinstance(condition.conditions[0], OneOf | During)
+    if isinstance(condition, During):
+        return condition.side == "in"
+    return isinstance(condition, OneOf) or (isinstance(condition, Compared) and condition.sign == "=")

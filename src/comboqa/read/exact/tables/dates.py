@@ -11,7 +11,9 @@ MONTH_NAMES = (
     *("july", "august", "september", "october", "november", "december"),
 )
 
-_MONTHS = {spelling: at for at, name in enumerate(MONTH_NAMES, 1) for spelling in (name, name[:3])} | {"sept": 9}
+_MONTHS = {spelling: at for at, name in enumerate(MONTH_NAMES, 1) for spelling in (name, name[:3])} | {
+    "sept": 9
+}
 _M = rf"(?P<name>{'|'.join(_MONTHS)})\.?"
 _D = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|\.)?"
 _Y = r"(?P<year>[12]\d{3})"
@@ -22,7 +24,7 @@ _SPELLINGS = [
         rf"{_Y}-(?P<month>0[1-9]|1[0-2])",
         rf"(?P<month>\d\d?)/{_Y}",
         rf"{_D}(?: of)?[ -]{_M}(?:,?[ -](?P<year>\d{{4}}|\d\d))?",
-        rf"{_M} {_D}(?:,? {_Y})?",
+        rf"{_M} {_D}(?:(?:, ?| ){_Y})?",
         rf"{_M}-(?P<year>\d\d)",
         rf"{_M}(?:(?:,| of)?[ -]{_Y})?",
         _Y,
@@ -30,7 +32,9 @@ _SPELLINGS = [
 ]
 _NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 _SEASON = re.compile(rf"{_Y} ?[-–—/] ?(?:\d{{4}}|\d\d|present)?")
-_TRIMMINGS = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |(?:,? |(?<=\d)t)\d\d?:\d\d.*| ?[(\[*†].*")
+_TRIMMINGS = re.compile(
+    r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |(?:,? |(?<=\d)t)\d\d?:\d\d.*| ?[(\[*†].*"
+)
 _TIME = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)? ?([ap]m)?")
 _QUARTER = re.compile(
     r"(?:(?P<before>\d{4})[ -])?(?:(?P<letter>[qh])(?P<number>[1-4])|(?P<nth>first|second|third|fourth|last|"
@@ -38,6 +42,7 @@ _QUARTER = re.compile(
 )
 _NTH = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 _DECADE = re.compile(r"([12]\d\d0)'?s")
+_YEARS = re.compile(r"([12]\d{3})[-–]([12]\d{3})")
 _RELATIVE = re.compile(r"(this|last|next) (year|quarter|month|week)|today|yesterday")
 
 
@@ -92,6 +97,8 @@ def read_period(text: str, today: date) -> Period | None:
         return _relative(relative[1] or text, relative[2] or "day", today)
     if decade := _DECADE.fullmatch(text):
         return Period(int(decade[1]) * YEAR, (int(decade[1]) + 10) * YEAR - 1)
+    if (years := _YEARS.fullmatch(text)) and int(years[2]) > int(years[1]) + 1:
+        return Period(int(years[1]) * YEAR, (int(years[2]) + 1) * YEAR - 1)
     if quarter := _quarter(text):
         return quarter
     found = read_date(text, day_first=True)
@@ -101,7 +108,7 @@ def read_period(text: str, today: date) -> Period | None:
 
 
 def date_text(value: float) -> str:
-    """"2024", "March 2024" or "5 March 2024". A period's end, such as 20240399, reads as its month."""
+    """ "2024", "March 2024" or "5 March 2024". A period's end, such as 20240399, reads as its month."""
     year, rest = divmod(int(value), YEAR)
     month, day = divmod(rest, MONTH)
     parts = (day if day <= 31 else 0, MONTH_NAMES[month - 1].title() if 1 <= month <= 12 else "", year)

@@ -1,21 +1,23 @@
 """What a stretch of a question may stand for: a column, some cells, a number, a date, or a cue word."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
-from comboqa.read.exact import vocabulary as known
-from comboqa.read.exact.conditions import Condition, OneOf
-from comboqa.read.exact.cues import CUES, DEGREES, NUMBER_WORDS, ORDINALS, Degree
-from comboqa.read.exact.dates import Period, read_period
-from comboqa.read.exact.linking import cells_named, columns_named, rows_named
-from comboqa.read.exact.numbers import SCALES, read_clock, read_figure
-from comboqa.read.exact.table import Column, Table
-from comboqa.read.exact.words import key
+from comboqa.read.exact.english import vocabulary as known
+from comboqa.read.exact.english.cues import CUES, DEGREES, NUMBER_WORDS, ORDINALS, Degree
+from comboqa.read.exact.english.words import is_plural, key
+from comboqa.read.exact.grammar.linking import SAME_ROOT, cells_named, columns_named, rows_named
+from comboqa.read.exact.plans.conditions import Condition, OneOf
+from comboqa.read.exact.tables.column import Column
+from comboqa.read.exact.tables.dates import Period, read_period
+from comboqa.read.exact.tables.numbers import SCALES, read_clock, read_figure
+from comboqa.read.exact.tables.table import Table
 
 _TOKEN = re.compile(
-    r"(?<![\w-])-?[$€£¥₹]?\d(?:[\d.,:/–'-]*\d)?\w*%?|\w+(?:['’]\w+|\(s\)|[+#]+(?!\w))*|[<>]=?|[=≤≥%#&$€£]"
+    r"(?<![\w-])-?[$€£¥₹]?(?:(?<![\w.])\.)?\d(?:[\d.,:/–'-]*\d)?\w*%?"
+    r"|\w+(?:['’]\w+|\(s\)|[+#]+(?!\w))*|[<>]=?|[=≤≥%#&$€£]"
 )
 _LONGEST_SPAN = 12
 _READINGS = 12
@@ -24,7 +26,7 @@ _MARGIN = 0.45
 _SHORT_WORD = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mention:
     role: str
     """"column", "value", "number", "date", "rows", "condition", "unknown", or the role of a cue."""
@@ -39,6 +41,41 @@ class Mention:
     condition: Condition | None = None
     lead: tuple[str, ...] = ()
     """The filler words just before it."""
+
+    def is_a(self, roles: str) -> bool:
+        """Whether it has one of these roles, such as "rows|noun"."""
+        return self.role in roles.split("|")
+
+    def follows(self, words: Iterable[str]) -> bool:
+        return not set(self.lead).isdisjoint(words)
+
+    @property
+    def key(self) -> str:
+        return key(self.text)
+
+    @property
+    def is_plural(self) -> bool:
+        return is_plural(self.text)
+
+    @property
+    def is_attached(self) -> bool:
+        """Whether it comes straight after the mention before, as "orders" does in "late orders"."""
+        return bool(self.role) and not self.lead
+
+    @property
+    def names_numbers(self) -> bool:
+        return any(column.is_number for column in self.columns)
+
+    @property
+    def names_amounts(self) -> bool:
+        return any(column.is_measure for column in self.columns)
+
+    def __bool__(self) -> bool:
+        return bool(self.role)
+
+
+ABSENT = Mention("", "")
+"""Stands for a mention that is not there. It is false."""
 
 
 def readings(question: str, table: Table, today: date) -> list[list[Mention]]:
@@ -70,7 +107,7 @@ def _likeliest(scored: list[tuple[float, tuple[Mention, ...]]]) -> list[tuple[fl
 def _meanings(text: str, before: str, table: Table, today: date) -> Iterator[tuple[float, Mention]]:
     """With how sure each is. Words that name cells are never also filler, which would drop a condition."""
     words = key(text)
-    cue, is_filler = _cue(text, words), words in known.FILLERS
+    cue, is_filler = _cue(text, words, before), words in known.FILLERS
     weight, cells = cells_named(words, table)
     if cells and (cue or is_filler) and (len(words) <= _SHORT_WORD or weight < 1):
         # "IN" is a state, and so is the "or" of "state or".
@@ -85,9 +122,14 @@ def _meanings(text: str, before: str, table: Table, today: date) -> Iterator[tup
     if cue:
         yield (1.02 if cue.role in ("ask", "end", "not", "or", "and") else 0.95), replace(cue, cells=cells)
     closeness, columns = columns_named(words, table)
-    if columns and (closeness == 1 or not (cue or literal)) and not (is_filler and len(words) <= _SHORT_WORD):
+    # "How many times" counts rows, and so does "how many shipments", whatever Time and Shipped hold.
+    is_noun = text.casefold() == "times" or (closeness == SAME_ROOT and is_plural(text))
+    is_other = is_noun or (closeness < 1 and (cue or literal)) or (is_filler and len(words) <= _SHORT_WORD)
+    if columns and not is_other:
         yield closeness - 0.01, Mention("column", text, columns=columns)
-    if not cue and not literal and not (cells and weight >= 0.9):
+    # In "sales-2024.csv" without dates, 2024 is the table itself.
+    is_title_year = literal and not literal.period and words in table.title_words and table.is_titled
+    if not cue and (not literal or is_title_year) and not (cells and weight >= 0.9):
         if (identifiers := rows_named(words, table)) is not None:
             yield 0.85, Mention("rows", text, columns=identifiers)
         elif words in known.DEEDS:
@@ -98,10 +140,14 @@ def _meanings(text: str, before: str, table: Table, today: date) -> Iterator[tup
 
 def _is_quoted(text: str, before: str, cells: OneOf) -> bool:
     is_capitals = text.isupper() and len(text) > 1 and cells.column.texts[cells.codes[0]] == text
-    return cells.is_whole and (is_capitals or (before,) == cells.column.words[-1:] and text[0].isupper())
+    is_labelled = (before,) == cells.column.words[-1:] and text[0].isupper()
+    return cells.is_whole and (is_capitals or is_labelled or (before, text) == ("the", "us"))
 
 
-def _cue(text: str, words: str) -> Mention | None:
+def _cue(text: str, words: str, before: str) -> Mention | None:
+    is_verb = words == "mean" and before not in ("", "the", "a", "their", "its")
+    if is_verb or (before == "at" and words in ("least", "most")):
+        return None
     if found := DEGREES.get(words):
         return Mention(found[0], text, degree=found[1])
     role, meaning = CUES.get(words or text, ("", ""))
@@ -114,7 +160,10 @@ def _literal(text: str, words: str, table: Table, today: date) -> Mention | None
     period = read_period(text.casefold(), today) if any(column.is_date for column in table.columns) else None
     count, _, scale = text.casefold().partition(" ")
     figure = read_figure(f"{NUMBER_WORDS[count]} {scale}".strip() if count in NUMBER_WORDS else text)
-    if figure and not figure[1].isalpha() and (not scale or scale in SCALES):
+    is_in_unit = figure and (
+        not figure[1].isalpha() or any(figure[1] == each.unit for each in table.measures)
+    )
+    if figure and is_in_unit and (not scale or scale in SCALES):
         return Mention("number", text, figure[1], number=figure[0], period=period)
     if (seconds := read_clock(text)) is not None:
         return Mention("number", text, ":", number=seconds)

@@ -6,9 +6,11 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from comboqa.read.exact.conditions import DeclinedError, require_comparable
-from comboqa.read.exact.numbers import number_text, quotient_text
-from comboqa.read.exact.table import Column, Table
+from comboqa.read.exact.errors import DeclinedError
+from comboqa.read.exact.plans.checks import checked_values
+from comboqa.read.exact.tables.column import Column
+from comboqa.read.exact.tables.numbers import number_text, quotient_text
+from comboqa.read.exact.tables.table import Table
 
 Function = Literal["count", "count_distinct", "sum", "mean", "median", "min", "max"]
 
@@ -76,28 +78,3 @@ class Measure:
         if self.column.is_date and self.function not in ("min", "max"):
             raise DeclinedError(f"{self.column.name} holds dates, which cannot be added")
         return checked_values(table, self.column, rows)
-
-
-def checked_values(table: Table, column: Column, rows: pa.Array) -> pa.Array:
-    """The rows' numbers or dates, unless one cannot be read or they are in several units."""
-    require_comparable(column)
-    values = column.values.take(rows)
-    unread = rows.filter(pc.and_(values.is_null(), column.filled.take(rows)))
-    has_digits = pc.match_substring_regex(column.cells.take(unread), r"\d")
-    for row in unread.filter(has_digits).to_pylist()[:1]:
-        kind = "date" if column.is_date else "number"
-        raise DeclinedError(
-            f"“{column.cells[row].as_py()[:60]}” under {column.name} ({table.locations[row]}) is not one {kind}"
-        )
-    if column.is_number:
-        codes = column.codes.take(rows).unique().to_pylist()
-        _require_one(column.name, {column.figures.units[code].casefold().removesuffix("s") for code in codes})
-        for other in table.columns if column.is_money and "currency" not in column.words else ():
-            if other.words == ("currency",) and column.words == column.all_words:
-                _require_one(column.name, set(other.labels.take(rows).drop_null().unique().to_pylist()))
-    return values
-
-
-def _require_one(name: str, units: set[str]) -> None:
-    if len(named := sorted(units - {""})) > 1:
-        raise DeclinedError(f"{name} mixes {named[0]} and {named[1]}. Ask about one of them, or convert them")

@@ -5,17 +5,21 @@ from collections.abc import Sequence
 
 import pyarrow.compute as pc
 
-from comboqa.read.exact import vocabulary as known
-from comboqa.read.exact.conditions import OneOf
-from comboqa.read.exact.cues import CUES
-from comboqa.read.exact.table import Column, Table
-from comboqa.read.exact.words import key, root
+from comboqa.read.exact.english import vocabulary as known
+from comboqa.read.exact.english.cues import CUES
+from comboqa.read.exact.english.words import key, root
+from comboqa.read.exact.plans.conditions import OneOf
+from comboqa.read.exact.tables.column import Column
+from comboqa.read.exact.tables.table import Table
 
+SAME_ROOT = 0.88
+"""The closeness of "hired" to "Hire"."""
+_SEASON = re.compile(r"\d{4} \d{2,4}")
 _ITEM_BREAK = re.compile(r"[,;/()|]| [-–&] | and ")
 _NEGATIONS = ("not", "non", "no", "un")
 _DECORATIONS = known.NAME | {"total", "number", "of", "no", "#", "the", "in", "is"}
 """A header means the same without these."""
-_PROSE_WORDS = 12
+_NAME_WORDS = 6
 """A cell with more words is prose. One word in it does not put its row in a class."""
 _MOST_ITEMISED = 2_000
 
@@ -45,7 +49,8 @@ def cells_named(phrase: str, table: Table) -> tuple[float, tuple[OneOf, ...]]:
     if not phrase:
         return 0.0, ()
     spellings = {phrase}.union(*(family for family in known.CELL_FAMILIES if phrase in family))
-    columns = [column for column in table.columns if not column.is_measure and not column.is_date]
+    is_season = bool(_SEASON.fullmatch(phrase))
+    columns = [column for column in table.columns if not column.is_measure and column.is_date <= is_season]
     found = [match for column in columns if (match := _cells(phrase, spellings, column))]
     best = max((weight for weight, _ in found), default=0.0)
     return best, tuple(cells for weight, cells in found if weight == best or weight >= 0.9)
@@ -62,7 +67,7 @@ def _closeness(phrase: str, column: Column) -> float:
     if words[0] in ("of", "the") or words[-1] in ("of", "the", "in", "for", "to", "by", "per", "a"):
         return 0.75 * column.is_about(known.ATTRIBUTES.get(phrase, ()))
     if sorted(map(root, said)) in (sorted(map(root, core)), sorted(map(root, column.words))):
-        return 0.93 if sorted(said) in (sorted(core), sorted(column.words)) else 0.88
+        return 0.93 if sorted(said) in (sorted(core), sorted(column.words)) else SAME_ROOT
     if not column.words:
         return 0.0
     return max(_partly(said, core, column), 0.72 * _is_paraphrase(phrase, column))
@@ -72,7 +77,8 @@ def _partly(said: Sequence[str], core: Sequence[str], column: Column) -> float:
     """A header's last word says what it holds, so "price" is "Unit price" sooner than "unit" is."""
     roots = {root(word): word for word in column.all_words}
     own = [
-        roots.get(root(word)) or next((each for each in core if _may_stand_for(word, each)), "") for word in said
+        roots.get(root(word)) or next((each for each in core if _may_stand_for(word, each)), "")
+        for word in said
     ]
     if not all(own) or len(set(own)) < len(own) or set(own).isdisjoint(core):
         return 0.0
@@ -101,12 +107,15 @@ def _is_paraphrase(phrase: str, column: Column) -> bool:
     if column.is_money and phrase in known.CURRENCIES:
         return column.unit in ("", known.CURRENCIES[phrase]) or phrase.startswith(column.unit.lower())
     units = {phrase}.union(*(family for family in known.UNITS if phrase in family))
-    return not units.isdisjoint({key(column.unit), *(set(column.all_words) - set(column.words))} - known.FILLERS)
+    return not units.isdisjoint(
+        {key(column.unit), *(set(column.all_words) - set(column.words))} - known.FILLERS
+    )
 
 
 def _cells(phrase: str, spellings: set[str], column: Column) -> tuple[float, OneOf] | None:
     holding = {
-        spelling: pc.indices_nonzero(pc.match_substring(column.keys, f" {spelling} ")) for spelling in spellings
+        spelling: pc.indices_nonzero(pc.match_substring(column.keys, f" {spelling} "))
+        for spelling in spellings
     }
     whole: list[int] = []
     listing: list[int] = []
@@ -117,13 +126,13 @@ def _cells(phrase: str, spellings: set[str], column: Column) -> tuple[float, One
                 whole.append(code)
             elif len(codes) <= _MOST_ITEMISED and _lists(column.texts[code], spelling, phrase):
                 listing.append(code)
-            elif spelling == phrase and _may_be_meant(phrase, cell):
+            elif spelling == phrase and _may_be_meant(phrase, cell, column):
                 partial.append(code)
     if whole:
         return 1.0, OneOf(column, tuple(sorted(whole + listing)))
     if listing:
-        return 0.9, OneOf(column, tuple(sorted(listing + partial)), is_whole=False)
-    return (0.76, OneOf(column, tuple(partial), is_whole=False)) if partial else None
+        return 0.9, OneOf(column, tuple(sorted(listing + partial)), "item")
+    return (0.76, OneOf(column, tuple(partial), "words")) if partial else None
 
 
 def _lists(cell: str, spelling: str, phrase: str) -> bool:
@@ -133,10 +142,13 @@ def _lists(cell: str, spelling: str, phrase: str) -> bool:
     return spelling in map(key, _ITEM_BREAK.split(cell)) and not spelling.isdigit()
 
 
-def _may_be_meant(phrase: str, cell: str) -> bool:
+def _may_be_meant(phrase: str, cell: str, column: Column) -> bool:
     words = phrase.split()
     is_plain = all(word in known.FILLERS or word in CUES or word in known.COMMON_ADJECTIVES for word in words)
     has_loose_end = any(len(word) <= 4 and word in known.FILLERS for word in (words[0], words[-1]))
     if is_plain or has_loose_end or len(phrase) < 3 or any(f" {no} {phrase} " in cell for no in _NEGATIONS):
         return False
-    return len(words) > 1 or cell.count(" ") <= _PROSE_WORDS
+    # One word stands for a cell if it leads it or ends it, as in "Acme Ltd" and "Firmware Engineer".
+    own = cell.split()
+    is_key_word = len(own) <= _NAME_WORDS and phrase in (own[0], own[-1])
+    return not column.is_about(known.REMARKS) and (len(words) > 1 or is_key_word)

@@ -8,10 +8,19 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _UNSEEN = re.compile(r"['’]s\b|\(s\)|['’]|(?<=\b[^\W\d])\.(?=[^\W\d]\b)")
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:[+#]+(?!\w)|(?<=\b[a-z])-(?!\S))?|[%#]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
-_PLURAL = re.compile(r"(?<=\w\w)ies$|(?:(?<=ss|ch|sh)|(?<=x)|(?<=tus|nus|pus))es$|(?<=[a-z][a-z])(?<![sui])s$")
+_PLURAL = re.compile(
+    r"(?<=\w\w)ies$|(?:(?<=ss|ch|sh)|(?<=x)|(?<=tus|nus|pus))es$|(?<=[a-z][a-z])(?<![sui])s$"
+)
 _DERIVED = re.compile(r"(?<=\w{3})(?:ment|ation|ure|ing|ied|ed|er|y|e)$")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "þ": "th", "ð": "d"})
-_IRREGULAR = {"people": "person", "movies": "movie", "won": "win", "lost": "loss", "lose": "loss", "skus": "sku"}
+_IRREGULAR = {
+    "people": "person",
+    "movies": "movie",
+    "won": "win",
+    "lost": "loss",
+    "lose": "loss",
+    "skus": "sku",
+}
 
 
 def keys(text: str) -> tuple[str, ...]:
@@ -29,6 +38,13 @@ def key(text: str) -> str:
 def header_keys(name: str) -> tuple[str, ...]:
     """As `keys`, with "OrderDate" as two words."""
     return keys(_CAMEL_HUMP.sub(" ", name))
+
+
+def is_plural(text: str) -> bool:
+    """Of its last word."""
+    return any(
+        _singular(word) != word and word not in ("won", "lost") for word in text.casefold().split()[-1:]
+    )
 
 
 def key_set(text: str) -> frozenset[str]:

@@ -1,6 +1,6 @@
 """The English that the calculator knows. A word that is neither here nor in the table makes it decline."""
 
-from comboqa.read.exact.words import key_set
+from comboqa.read.exact.english.words import key_set
 
 # What columns hold, by the words of their headers.
 MONEY = key_set(
@@ -11,20 +11,28 @@ PAY = key_set("salary pay wage compensation earnings")
 QUANTITY = key_set("quantity qty units stock hand count pcs pieces")
 RANK = key_set("rank ranking position pos place placing finish finished standing seed")
 IDENTIFIER = key_set("id no nr num # code sku ref reference zip postcode phone")
+REMARKS = key_set("note remark comment")
+# As a whole header, in the singular, these number the rows. "Games" counts something; "Game" does not.
+SERIAL = key_set("round week game match episode stage tier level division lane floor grade version")
 NAME = key_set("name title")
-TIME = key_set("year season date month day when released release built founded established opened born quarter")
+TIME = key_set(
+    "year season date month day when released release built founded formed established opened born quarter"
+)
 PLACE = key_set("city town location venue place site country nation state region office stadium county")
 PERSON = key_set(
     "person name employee staff worker player athlete driver rider contestant candidate member student author "
-    "artist owner manager rep salesperson assignee winner champion individual competitor"
+    "artist owner manager rep salesperson assignee winner champion individual competitor "
+    "participant delegate representative runner swimmer cyclist skier jockey"
 )
 PARTIES = key_set("customer client supplier vendor company team club nation country opponent party school")
-OUTCOME = key_set("result res outcome score opponent")
+ADDITIVE = MONEY | QUANTITY | key_set("hours profit budget")
 # Adding these up means nothing, so "the highest" is of one row.
 NOT_ADDITIVE = (
     PAY
     | RANK
-    | key_set("price age height weight length depth rate rating score speed year percent % average margin time")
+    | key_set(
+        "price age height weight length depth rate rating score speed year percent % average margin time"
+    )
 )
 
 HEIGHT, AGE = key_set("height elevation"), key_set("age")
@@ -48,7 +56,8 @@ FAMILIES = (
     key_set("product item article sku"),
     key_set("order purchase transaction sale"),
     key_set("expense transaction payment claim purchase"),
-    key_set("department dept division team"),
+    key_set("department dept division"),
+    key_set("department dept team"),
     key_set("rep salesperson representative seller agent"),
     key_set("category type kind class"),
     key_set("plant factory site facility"),
@@ -108,7 +117,9 @@ FILLERS = key_set(
     "able reached reach gained obtained awarded stored carry"
 )
 # These name the event that a figure measures ("units sold"). In a bare count they are a condition.
-DEEDS = key_set("sold win winning paid pay spent spend shipped released billed invoiced charged claimed worked")
+DEEDS = key_set(
+    "sold win winning paid pay spent spend shipped released billed invoiced charged claimed worked"
+)
 # One of these inside a longer cell ("New York") is no reason to think that the cell is meant.
 COMMON_ADJECTIVES = key_set(
     "new old big small large high low good bad great late early open long short full free real best major "
@@ -148,6 +159,9 @@ ATTRIBUTES = {
     "sold": QUANTITY - key_set("stock hand"),
     "report to": key_set("manager supervisor"),
 }
+HAVING = key_set("has have had having with got")
+PREPOSITIONS = key_set("in on at by of from to for during within")
+PLACING = key_set("placed place finished finish came come ranked")
 AUXILIARIES = key_set("is are was were do does did has have had")
 GOODS = key_set("product item article sku model part")
 # Tables are about these, but a row is not one of them.

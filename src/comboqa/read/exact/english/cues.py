@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from comboqa.read.exact.vocabulary import AGE, HEIGHT, LENGTH, MONEY, PRICE, QUANTITY
-from comboqa.read.exact.words import key, key_set, keys
+from comboqa.read.exact.english.vocabulary import AGE, HEIGHT, LENGTH, MONEY, PRICE, QUANTITY
+from comboqa.read.exact.english.words import key, key_set, keys
 
 
 class Degree(NamedTuple):
@@ -17,6 +17,11 @@ class Degree(NamedTuple):
     """Its direction on a column of dates, if it can be about one."""
     is_merit: bool = False
     """On a column of ranks, the direction is the other one."""
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it only says how many, as "most" and "fewer" do."""
+        return not self.columns and self.is_later is None and not self.is_merit
 
 
 _SIZE = key_set("area size capacity population enrollment amount total value revenue employees")

@@ -1,0 +1,1 @@
+"""The English that the calculator knows. Nothing here needs a table."""

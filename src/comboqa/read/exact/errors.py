@@ -1,0 +1,9 @@
+"""The two ways in which a question ends without a plan."""
+
+
+class DeclinedError(Exception):
+    """The question cannot be computed as asked. The message says why, for the person asking."""
+
+
+class NoCalculationError(Exception):
+    """The question asks for one cell, which is the reader's job."""

@@ -1,0 +1,108 @@
+"""Questions that ask for a figure: a count, a total, an average or a share, perhaps for each group."""
+
+import re
+
+from comboqa.read.exact.english import vocabulary as known
+from comboqa.read.exact.errors import DeclinedError, NoCalculationError
+from comboqa.read.exact.grammar.counting import take_count
+from comboqa.read.exact.grammar.defaults import amount_column
+from comboqa.read.exact.grammar.mentions import Mention
+from comboqa.read.exact.grammar.phrase import NOUNS, Phrase
+from comboqa.read.exact.grammar.slots import names_one_row, take_figure, take_function, take_shown, take_where
+from comboqa.read.exact.plans.combined import Agreed, Share
+from comboqa.read.exact.plans.conditions import OneOf, Present, Where, rows_meeting
+from comboqa.read.exact.plans.measures import Measure
+from comboqa.read.exact.plans.operations import Figure, Grouped, Plan, Shown
+from comboqa.read.exact.tables.column import Column
+from comboqa.read.exact.tables.table import Table
+
+_NEARLY_UNIQUE = 0.8
+_SEVERAL = re.compile(r"[,;/]| and |(?:\S+ ){5}")
+
+
+def figure(phrase: Phrase) -> Plan | None:
+    table, is_distinct = phrase.table, phrase.has("distinct")
+    group = _take_group(phrase)
+    cue = phrase.first("count") or phrase.first("much") or phrase.first("function")
+    if not cue:
+        column = take_figure(phrase) if group else None
+        return Grouped(group, Measure("sum", column), None, take_where(phrase)) if group and column else None
+    head = phrase.head_after(cue)
+    measure = _take_measure(phrase, cue, head)
+    where = take_where(phrase, counts_rows=measure.is_count)
+    if group:
+        return Grouped(group, measure, None, where)
+    # The cell may hold the figure, or a list of the things that are counted.
+    if (measure.column or head.is_a("noun")) and names_one_row(table, where):
+        raise NoCalculationError
+    _require_rows(table, where)
+    plan = Figure(measure, where)
+    if measure.function == "count_distinct" and measure.column and not is_distinct:
+        return _count_of_values(table, plan, measure.column)
+    return plan
+
+
+def share(phrase: Phrase) -> Plan | None:
+    cue = phrase.first("share")
+    if not cue:
+        return None
+    head = phrase.after(cue)
+    phrase.remove(cue)
+    column, stated = take_figure(phrase), phrase.all("condition")
+    # In "what share of East orders are late", the whole is the East's orders.
+    if len(stated) > 1 and head is not stated[0] and not stated[-1].follows(known.AUXILIARIES):
+        raise DeclinedError("it is not clear which of the conditions make up the whole")
+    measure = Measure("sum", column) if column else Measure("count")
+    where = take_where(phrase, counts_rows=not column)
+    if not where or (column and column.unit == "%"):
+        raise NoCalculationError
+    return Share(Figure(measure, where), Figure(measure, where[:-1]))
+
+
+def _take_measure(phrase: Phrase, cue: Mention, head: Mention) -> Measure:
+    function = take_function(phrase) or "sum"
+    phrase.remove(cue)
+    if cue.is_a("count") and function == "sum":
+        return take_count(phrase, cue, head)
+    if column := take_figure(phrase, head):
+        return Measure(function, column)
+    # "Total orders" is a count, where "total expenses" and "the sum of the orders" are money.
+    is_money = head.key in known.MONEY | {"purchase"} or cue.key.startswith(("sum", "how"))
+    has_no_amount = not phrase.table.measures or (head.is_a("rows") and not is_money)
+    if function == "sum" and head.is_a(NOUNS) and has_no_amount:
+        return take_count(phrase, cue, head)
+    if cue.is_a("count") or head.is_a("noun|column"):
+        raise DeclinedError(f"no column holds a figure for “{head.text}”")
+    return Measure(function, amount_column(phrase.table, cue.text))
+
+
+def _take_group(phrase: Phrase) -> Shown | None:
+    """The column after "per" or "by", for a figure of each of its values."""
+    for mention in phrase.all("column"):
+        cue = phrase.before(mention)
+        if (cue.is_a("each") or mention.lead == ("by",)) and not mention.names_amounts:
+            if cue.is_a("each"):
+                phrase.remove(cue)
+            shown = take_shown(phrase, mention)
+            return shown if shown.grain or not shown.column.is_unique else None
+    phrase.take("each rows")
+    return None
+
+
+def _count_of_values(table: Table, plan: Figure, column: Column) -> Plan:
+    """ "How many authors", where the question does not say "different"."""
+    cells = column.cells.take(rows_meeting(table, plan.where))
+    if len(cells) == 1 and column.is_text and not column.is_identifier and _SEVERAL.search(cells[0].as_py()):
+        raise DeclinedError(f"the one cell under {column.name} that fits may hold several")
+    if table.is_titled or len(column.texts) < _NEARLY_UNIQUE * len(table):
+        return plan
+    # Two rows with one name may be one thing twice, or two things.
+    filled = (Present(column),) if column.filled.false_count else ()
+    return Agreed(plan, Figure(Measure("count"), plan.where + filled))
+
+
+def _require_rows(table: Table, where: Where) -> None:
+    """When words were matched to a part of some cells and nothing is left, the match is the likely cause."""
+    guessed = [each for each in where if isinstance(each, OneOf) and not each.is_whole]
+    if guessed and not len(rows_meeting(table, where)):
+        raise DeclinedError(f"no row where {guessed[0]} meets the other conditions")

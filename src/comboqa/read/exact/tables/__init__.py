@@ -1,0 +1,1 @@
+"""Whole tables as typed Arrow columns."""

@@ -1,0 +1,143 @@
+"""A whole table as typed Arrow columns, put together from the chunks that the index holds."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from comboqa.read.exact.english import vocabulary
+from comboqa.read.exact.english.words import header_keys
+from comboqa.read.exact.tables.column import SAMPLE, Column
+from comboqa.read.exact.tables.numbers import decimal_comma_votes
+from comboqa.read.exact.tables.totals import summary_rows
+from comboqa.records import Part, Passage
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    source: str
+    title: str
+    columns: tuple[Column, ...]
+    locations: tuple[str, ...]
+    """Of each row."""
+    summaries: tuple[Part, ...]
+    """The rows of totals, which are not among the others."""
+
+    def __len__(self) -> int:
+        return len(self.locations)
+
+    @cached_property
+    def title_words(self) -> frozenset[str]:
+        return frozenset(header_keys(self.title)) - vocabulary.EMPTY_TITLES
+
+    @cached_property
+    def subjects(self) -> frozenset[str]:
+        """The words for what the table is about: its title's, and those that its headers imply."""
+        implied = subjects_implied({word for column in self.columns for word in column.words})
+        identified = [
+            column.words[:-1]
+            for column in self.columns[:2]
+            if column.is_identifier and (column is self.columns[0] or column.is_unique)
+        ]
+        return self.title_words.union(implied, *identified)
+
+    @cached_property
+    def name_column(self) -> Column:
+        """The column that says which row is which."""
+
+        def fitness(column: Column) -> tuple[bool, bool, bool]:
+            is_varied = len(column.texts) >= 0.6 * len(self) and pc.mean(column.filled).as_py() > 0.8
+            is_named = column.is_about(vocabulary.NAME | self.title_words) and not column.is_measure
+            return is_varied and (column.is_text or is_named), is_named and column.is_text, column.is_text
+
+        return max(self.columns, key=fitness)
+
+    @cached_property
+    def measures(self) -> list[Column]:
+        return [column for column in self.columns if column.is_measure]
+
+    @cached_property
+    def rank_column(self) -> Column | None:
+        """The column of places, if there is just one."""
+        ranks = [column for column in self.columns if column.is_rank]
+        return ranks[0] if len(ranks) == 1 else None
+
+    @property
+    def has_subject(self) -> bool:
+        return any(word.isalpha() for word in self.subjects)
+
+    @property
+    def is_titled(self) -> bool:
+        """Whether its caption, sheet or file name says what it is about."""
+        return any(word.isalpha() for word in self.title_words)
+
+    def fields(self, row: int) -> tuple[tuple[str, str], ...]:
+        return tuple((column.name, text) for column in self.columns if (text := column.cells[row].as_py()))
+
+
+def subjects_implied(headers: set[str]) -> set[str]:
+    return {word for signs, words in vocabulary.SUBJECTS if headers & signs for word in words}
+
+
+def whole_table(chunks: Sequence[Passage]) -> Table | None:
+    """None for a form or an infobox, whose rows have nothing in common, and for a table without rows."""
+    rows = _joined(part for chunk in chunks for part in chunk.parts if part.fields)
+    cells = _by_column(rows)
+    if not rows or _is_form(rows, len(cells)):
+        return None
+    arrays = [(name, pa.array(texts, pa.string())) for (name, _), texts in cells.items()]
+    decimal_comma = sum(decimal_comma_votes(texts[:SAMPLE]) for texts in cells.values()) > 0
+    columns = [Column(name, array, decimal_comma) for name, array in arrays]
+    summaries = summary_rows(
+        [column.cells for column in columns if not column.is_measure],
+        lambda: [column.values for column in columns if column.is_measure],
+    )
+    kept = [at for at in range(len(rows)) if at not in summaries]
+    if not kept:
+        return None
+    if summaries:
+        columns = [Column(name, array.take(kept), decimal_comma) for name, array in arrays]
+    return Table(
+        chunks[0].source,
+        chunks[0].title,
+        tuple(columns),
+        tuple(rows[at].location for at in kept),
+        tuple(rows[at] for at in sorted(summaries)),
+    )
+
+
+def _is_form(rows: Sequence[Part], columns: int) -> bool:
+    sizes = [len(row.fields) for row in rows]
+    return columns > 1 and len(rows) > 1 and (max(sizes) == 1 or sum(sizes) == columns)
+
+
+def _joined(parts: Iterable[Part]) -> list[Part]:
+    """A very wide row is stored in pieces, which share their location and begin with the same cell."""
+    rows: list[Part] = []
+    for part in parts:
+        if not rows or rows[-1].location != part.location:
+            rows.append(part)
+            continue
+        fields = list(rows[-1].fields)
+        for name, text in (field for field in part.fields if field not in fields[:2]):
+            if name == fields[-1][0]:
+                text = f"{fields.pop()[1]} {text}"
+            fields.append((name, text))
+        rows[-1] = Part(rows[-1].text, part.location, tuple(fields))
+    return rows
+
+
+def _by_column(rows: Sequence[Part]) -> Mapping[tuple[str, int], list[str]]:
+    """Each column's cells, by its header and which of the columns with that header it is."""
+    cells: dict[tuple[str, int], list[str]] = defaultdict(lambda: [""] * len(rows))
+    layouts: dict[tuple[str, ...], list[list[str]]] = {}
+    for at, row in enumerate(rows):
+        names, texts = zip(*row.fields, strict=True)
+        if names not in layouts:
+            layouts[names] = [cells[name, names[:place].count(name)] for place, name in enumerate(names)]
+        for column, text in zip(layouts[names], texts, strict=True):
+            column[at] = text
+    return cells
