@@ -79,7 +79,7 @@ def hotpot_corpus(data: Path, split: str, work: Path) -> tuple[list[Record], Pat
 
 def two_hops(data: Path, work: Path) -> Iterator[Item]:
     records, corpus = hotpot_corpus(data, "train", work)
-    for each in records[100:]:
+    for each in records[140:]:
         yield Item("hotpotqa", Question(each["question"]), (each["answer"],), folder=corpus)
 
 

@@ -10,6 +10,7 @@ from comboqa.generate.generator import PartialGenerationError
 from comboqa.models.runtime import thread_count
 from comboqa.options import Options
 from comboqa.read.conclusion import conclude, explain, take_reading
+from comboqa.read.evidence import Evidence
 from comboqa.read.inquiry import Inquiry
 from comboqa.read.relations import complete_relation
 from comboqa.records import Answer, Generation, Passage, Question, Scope
@@ -55,8 +56,10 @@ class Pipeline:
             side_by_side(self._retrieve, cases)
             writing.result()
         if self._options.method == "checked":
-            side_by_side(self._compute, cases)
-            side_by_side(self._hop, self._unsettled(cases))
+            searched = [case for case in cases if case.question.retrieved is None]
+            side_by_side(self._compute, searched)
+            if self._options.hops is None:
+                side_by_side(self._hop, self._unsettled(searched))
             if self._options.generate == "auto":
                 self._generate(self._unsettled([case for case in cases if case not in certain]))
         side_by_side(self._expand, cases)
@@ -67,8 +70,7 @@ class Pipeline:
         if case.computed:
             return case.computed
         if options.method == "checked":
-            evidence = inquiry.evidence(self._stages.extractor())
-            answer, candidates = conclude(evidence, self._stages.verdict(), options.allow_model)
+            answer, candidates = conclude(self.evidence(case), self._stages.verdict(), options.allow_model)
             if case.question.retrieved is None:
                 answer = complete_relation(answer, self._stages.store(), self._scope)
         else:
@@ -76,6 +78,9 @@ class Pipeline:
         explanation = explain(inquiry, candidates) if options.explain else None
         notes = answer.notes + case.notes
         return replace(answer, generation=case.generation, notes=notes, explanation=explanation)
+
+    def evidence(self, case: Case) -> Evidence:
+        return case.inquiry.evidence(self._stages.extractor())
 
     def _always_generates(self, question: Question) -> bool:
         options = self._options
@@ -128,22 +133,21 @@ class Pipeline:
             case.inquiry.retrieved = (*found[:count], *(each for each in case.inquiry.retrieved if each.hops))
 
     def _compute(self, case: Case) -> None:
-        if case.question.retrieved is None:
-            singles = [hop for passage in case.inquiry.retrieved for hop in passage.hops or [passage]]
-            case.computed = self._stages.calculator().answer(case.question.text, singles, self._scope)
+        singles = [hop for passage in case.inquiry.retrieved for hop in passage.hops or [passage]]
+        case.computed = self._stages.calculator().answer(case.question.text, singles, self._scope)
 
     def _unsettled(self, cases: Sequence[Case]) -> list[Case]:
         """Those that the sources found so far leave in doubt."""
-        verdict, extractor = self._stages.verdict(), self._stages.extractor()
 
         def settled(case: Case) -> bool:
-            return bool(case.computed) or verdict.settles(case.inquiry.evidence(extractor).of_sources())
+            return bool(case.computed) or self._stages.verdict().settles(self.evidence(case))
 
         return [case for case, done in zip(cases, side_by_side(settled, cases), strict=True) if not done]
 
     def _hop(self, case: Case) -> None:
-        if self._options.hops is None and case.question.retrieved is None:
-            case.inquiry.retrieved += self._chains(case.question, case.inquiry.retrieved, _CHAINS_READ, True)
+        case.inquiry.retrieved += self._chains(
+            case.question, case.inquiry.retrieved, _CHAINS_READ, strict=True
+        )
 
     def _chains(
         self, question: Question, found: Sequence[Passage], k: int, strict: bool

@@ -64,7 +64,9 @@ def _show_explanation(out: Console, explanation: Explanation) -> None:
         passages.add_row(Text(f"G{number}", "bold"), Text(_glimpse(text)))
     for number, passage in enumerate(explanation.retrieved, 1):
         places = " → ".join(map(_place, passage.hops or [passage]))
-        passages.add_row(Text(f"R{number}", "bold"), Text.assemble((places, "cyan"), " ", _glimpse(passage.text)))
+        passages.add_row(
+            Text(f"R{number}", "bold"), Text.assemble((places, "cyan"), " ", _glimpse(passage.text))
+        )
     _quote(out, Text("Generated (G) and retrieved (R) passages", "bold"), passages)
 
     pairs = Table("Pair", "Evidentiality", "Consistency", "", box=None, pad_edge=False, header_style="dim")

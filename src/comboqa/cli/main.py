@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from comboqa.cli import asking, evaluation, indexing, serving, training
+from comboqa.cli import asking, evaluation, indexing, serving, training, verdict_fitting
 from comboqa.cli.terminal import WarningHandler, complain
 from comboqa.errors import ComboQAError, UsageError
 
@@ -20,6 +20,7 @@ app.command("eval")(evaluation.evaluate)
 app.command()(serving.serve)
 app.command()(serving.mcp)
 training.app.command()(evaluation.quota)
+training.app.command()(verdict_fitting.verdict)
 app.add_typer(training.app, name="train")
 
 

@@ -5,6 +5,11 @@ from collections.abc import Callable, Sequence
 
 from comboqa.merge.aliases import find_answer, overlap, same_answer
 from comboqa.records import Passage, Reading, Unit
+from comboqa.retrieve.bridges import mentions, subjects
+from comboqa.retrieve.row_terms import terms
+
+# A text that reaches a chain's answer by another way is a worse partner than one that takes the same steps.
+_ASTRAY = 0.85
 
 
 class AgreementScorer:
@@ -20,8 +25,16 @@ class AgreementScorer:
     def consistency(self, question: str, pairs: Sequence[tuple[str, Passage]]) -> list[float]:
         views = [[unit] for text, passage in pairs for unit in (Unit(text), Unit(retrieved=passage))]
         readings = self._read(views)
-        texts = [text for text, _ in pairs]
-        return list(map(_agreement, texts, readings[::2], readings[1::2]))
+        return [
+            _agreement(text, claim, evidence) * _ASTRAY ** _hops_missed(text, passage)
+            for (text, passage), claim, evidence in zip(pairs, readings[::2], readings[1::2], strict=True)
+        ]
+
+
+def _hops_missed(generated: str, chain: Passage) -> int:
+    """How many of a chain's passages are about something that the generated text never names."""
+    written = terms(generated)
+    return sum(not any(mentions(written, name) for name in subjects(hop)) for hop in chain.hops)
 
 
 def _agreement(generated: str, claim: Reading, evidence: Reading) -> float:

@@ -1,13 +1,38 @@
 """The words of a passage that state an answer."""
 
+from dataclasses import replace
+
 from comboqa.merge.aliases import find_answer
 from comboqa.passages.sentences import sentence_spans
 from comboqa.read.question import analyse, coverage
+from comboqa.read.template import with_title
 from comboqa.records import Citation, Passage
+from comboqa.retrieve.bridges import names, subjects
+
+
+def cite_all(question: str, answer: str, passage: Passage) -> tuple[Citation, ...]:
+    """One citation, or for a chain two: the bridge, then the passage that states the answer."""
+    if not passage.hops:
+        return (cite(question, answer, passage),)
+    first, last = _in_answering_order(answer, passage)
+    bridges = [name for key, name in names(last).items() if key in subjects(last) or key in names(first)]
+    quotes = [cite(question, name, first) for name in bridges if find_answer(name, first.text)]
+    bridge = max(quotes, key=lambda each: coverage(analyse(question), each.quote), default=None)
+    return replace(bridge or cite(question, "", first), hop=1), replace(cite(question, answer, last), hop=2)
+
+
+def _in_answering_order(answer: str, chain: Passage) -> tuple[Passage, Passage]:
+    first, second = chain.hops
+    only_in_first = find_answer(answer, with_title(first)) and not find_answer(answer, with_title(second))
+    return (second, first) if only_in_first else (first, second)
 
 
 def cite(question: str, answer: str, passage: Passage) -> Citation:
     """The row, fact or sentence that holds the answer; of several, the one nearest to the question."""
+    if passage.hops:
+        return cite(question, answer, _in_answering_order(answer, passage)[1])
+    if analyse(question).is_yes_or_no(answer):
+        answer = ""
     if passage.parts:
         part = max(passage.parts, key=lambda part: _aptness(question, answer, part.text))
         quote, location, fields = part.text, part.location, part.fields

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from comboqa.merge.aliases import find_answer, same_answer
-from comboqa.read.citations import cite, stating_sentence
+from comboqa.merge.aliases import find_answer, keys, overlap, same_answer
+from comboqa.read.citations import cite, cite_all, stating_sentence
 from comboqa.read.evidence import Evidence
 from comboqa.read.features import Candidate
 from comboqa.read.inquiry import Inquiry
+from comboqa.read.question import analyse
 from comboqa.read.template import with_title
-from comboqa.read.verdict import Verdict
-from comboqa.records import Answer, Basis, Citation, Conflict, Explanation, Unit
+from comboqa.read.verdict import Slate, Verdict
+from comboqa.records import Answer, Basis, Citation, Conflict, Explanation, Passage, Unit
 
 Chances = Mapping[str, float]
 
@@ -19,7 +20,7 @@ _NEAREST = 3
 
 def conclude(evidence: Evidence, verdict: Verdict, allow_model: bool) -> tuple[Answer, Chances]:
     """The answer, and the probability of each candidate."""
-    weighing = verdict.weigh(evidence)
+    weighing = verdict.weigh(Slate.of(evidence), allow_model)
     best = weighing.best
     if best is None:
         return Answer(evidence.question, None, "", 0.0, "none"), {}
@@ -34,7 +35,7 @@ def conclude(evidence: Evidence, verdict: Verdict, allow_model: bool) -> tuple[A
         basis=basis if stands or basis == "model" else "none",
         citations=_citations(best, evidence) if stands or rivals else (),
         conflicts=rivals + (_model_conflicts(best.text, evidence) if basis == "sources" else ()),
-        nearest=() if stands else evidence.retrieved[:_NEAREST],
+        nearest=() if stands else _nearest(evidence.retrieved),
     )
     return answer, weighing.chances
 
@@ -43,7 +44,8 @@ def take_reading(inquiry: Inquiry, units: Sequence[Unit], allow_model: bool) -> 
     """The paper's way: the reader's word is final, and its own probability is the confidence."""
     (reading,) = inquiry.read([units])
     text = reading.answer
-    stating = [passage for passage in inquiry.retrieved if find_answer(text, with_title(passage))]
+    inferred = analyse(inquiry.question).is_yes_or_no(text)
+    stating = [each for each in inquiry.retrieved if inferred or find_answer(text, with_title(each))]
     basis = _basis(bool(stating), any(find_answer(text, unit.generated or "") for unit in units))
     stands = reading.refusal < 0.5 and _may_stand(basis, allow_model)
     answer = Answer(
@@ -52,8 +54,8 @@ def take_reading(inquiry: Inquiry, units: Sequence[Unit], allow_model: bool) -> 
         best_guess=text,
         confidence=reading.probability,
         basis=basis if stands or basis == "model" else "none",
-        citations=tuple(cite(inquiry.question, text, passage) for passage in stating[:1] if stands),
-        nearest=() if stands else inquiry.retrieved[:_NEAREST],
+        citations=cite_all(inquiry.question, text, stating[0]) if stands and stating else (),
+        nearest=() if stands else _nearest(inquiry.retrieved),
     )
     return answer, {text: reading.probability}
 
@@ -68,6 +70,10 @@ def explain(inquiry: Inquiry, chances: Chances) -> Explanation:
         pairs=tuple(scores.pairs()),
         candidates=dict(sorted(chances.items(), key=lambda item: -item[1])),
     )
+
+
+def _nearest(retrieved: Sequence[Passage]) -> tuple[Passage, ...]:
+    return tuple(dict.fromkeys(hop for passage in retrieved for hop in passage.hops or [passage]))[:_NEAREST]
 
 
 def _basis(in_sources: bool, from_model: bool) -> Basis:
@@ -95,21 +101,36 @@ def _model_agrees(answer: str, evidence: Evidence) -> bool:
 
 def _model_conflicts(answer: str, evidence: Evidence) -> tuple[Conflict, ...]:
     """The other answer that the model gave most often."""
-    claims = [(claim, text) for claim, text in _dissent(answer, evidence) if find_answer(claim, text)]
+    asked = analyse(evidence.question)
+    claims = [
+        (claim, text)
+        for claim, text in _dissent(answer, evidence)
+        if find_answer(claim, text) and not _rewords(answer, claim) and asked.suits(claim)
+    ]
     if not claims:
         return ()
     claim, text = max(claims, key=lambda one: sum(same_answer(one[0], other) for other, _ in claims))
     return (Conflict(claim, "model", stating_sentence(evidence.question, claim, text)),)
 
 
+def _rewords(answer: str, claim: str) -> bool:
+    """Two clauses with half their words in common make one claim. Two dates or names may not."""
+    return min(len(keys(answer)), len(keys(claim))) > 3 and overlap(answer, claim) >= 0.5
+
+
 def _citations(best: Candidate, evidence: Evidence) -> tuple[Citation, ...]:
-    """The most convincing passage, and others only where they answer the question, not just hold the words."""
+    """The most convincing passage, and others only if they answer the question, not just hold the words."""
+    if not best.passages:
+        return ()
     first, *others = best.passages
+    if evidence.retrieved[first].hops:
+        return cite_all(evidence.question, best.text, evidence.retrieved[first])
     answering = [
         position
         for position in others
         if same_answer(best.text, evidence.readings[position].answer)
         and evidence.readings[position].refusal < 0.5
+        and not evidence.retrieved[position].hops
     ]
     cited = [
         cite(evidence.question, best.text, evidence.retrieved[position]) for position in (first, *answering)
@@ -122,9 +143,9 @@ def _rival_sources(best: Candidate, evidence: Evidence, verdict: Verdict) -> Ite
     claimed = [best.text]
     agreeing = {evidence.retrieved[position].source for position in best.passages}
     for position, passage in enumerate(evidence.retrieved):
-        if passage.source in agreeing:
+        if passage.hops or passage.source in agreeing:
             continue
-        alone = verdict.weigh(evidence.of_passage(position))
+        alone = verdict.weigh(Slate.of(evidence.of_passage(position)))
         rival = alone.best
         if rival is None or not rival.passages or alone.confidence < verdict.answer_from:
             continue

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from comboqa.merge.aliases import find_answer, keys, same_answer
-from comboqa.read.citations import cite
+from comboqa.read.completion import completed, offers
 from comboqa.read.evidence import Evidence
-from comboqa.read.question import analyse, coverage, missing
+from comboqa.read.fit import Features, fit_to_question
+from comboqa.read.question import analyse
 from comboqa.read.template import with_title
 from comboqa.records import Reading
-
-Features = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -24,45 +23,32 @@ class Candidate:
 
 
 def candidates(evidence: Evidence) -> list[Candidate]:
-    readings = (*evidence.readings, evidence.fused, evidence.paired, evidence.merged, *evidence.claims)
-    texts = [reading.answer for reading in readings]
-    texts += [span for extraction in evidence.extractions for span, _ in extraction.spans[:1]]
-    distinct: dict[tuple[str, ...], str] = {}
-    for text in texts:
-        distinct.setdefault(keys(text), text)
-    distinct.pop((), None)
-    return [_candidate(text, evidence) for text in distinct.values()]
+    return [_candidate(text, evidence) for text in evidence.proposals()]
 
 
 def _candidate(text: str, evidence: Evidence) -> Candidate:
-    stating = [
-        position
-        for position, passage in enumerate(evidence.retrieved)
-        if _states(with_title(passage), text, evidence.readings[position])
-    ]
+    stating = [position for position in range(len(evidence.retrieved)) if _states(text, evidence, position)]
     stating.sort(key=lambda position: -_conviction(text, evidence, position))
-    features = _of_wording(text, evidence.question)
-    if stating:
-        features |= _of_sources(text, evidence, stating) | _of_best_passage(text, evidence, stating[0])
+    features = _of_wording(text, evidence.question) | _of_likelihood(text, evidence)
     if evidence.generated:
         features |= _of_model(text, evidence, bool(stating))
+    if stating:
+        features |= _of_votes(text, evidence, stating) | _of_best_passage(text, evidence, stating[0])
+        text = completed(evidence.question, text, evidence.retrieved[stating[0]])
     return Candidate(text, tuple(stating), features)
 
 
-def _states(passage: str, answer: str, reading: Reading) -> bool:
-    if answer.lower() in ("yes", "no"):
-        return reading.answer.lower() == answer.lower()
-    return find_answer(answer, passage) is not None
+def _states(text: str, evidence: Evidence, position: int) -> bool:
+    if analyse(evidence.question).is_yes_or_no(text):
+        return keys(evidence.readings[position].answer) == keys(text)
+    return find_answer(text, with_title(evidence.retrieved[position])) is not None
 
 
 def _conviction(text: str, evidence: Evidence, position: int) -> float:
-    """How convincingly one passage gives this answer."""
-    reading = evidence.readings[position]
-    return (
-        evidence.retrieved[position].score / 4
-        + 2 * _alias(text, reading)
-        + _extracted(text, evidence, position)
-    )
+    """How convincingly one passage gives this answer. A chain must do clearly better than its parts."""
+    passage, reading = evidence.retrieved[position], evidence.readings[position]
+    read = 2 * _alias(text, reading) + _extracted(text, evidence, position) - reading.refusal
+    return passage.score / 4 + read - bool(passage.hops)
 
 
 def _exact(text: str, reading: Reading) -> float:
@@ -84,60 +70,88 @@ def _sigmoid(log_odds: float) -> float:
 def _of_wording(text: str, question: str) -> Features:
     asked, own = analyse(question), keys(text)
     echoed = sum(key in keys(question) for key in own) / len(own)
-    offers_choice = " or " in question
+    offers_choice, wants_clause = " or " in question, asked.form == "explanation"
     return {
         "candidate": 1.0,
-        "length": math.log(len(own)),
-        "long": float(len(own) > 5),
+        "length": 0.0 if wants_clause else math.log(len(own)),
+        "long": float(len(own) > 5 and not wants_clause),
         "echoes question": 0.0 if offers_choice else echoed,
         "is in question": float(echoed == 1 and not offers_choice),
+        "is an offered choice": float(echoed == 1 and offers_choice),
         "wrong form": float(not asked.suits(text)),
         "lower case": float(text.islower() and not any(key[0].isdigit() for key in own)),
+        "yes or no": float(asked.form == "yes-no"),
+        "explanation": float(wants_clause),
     }
 
 
-def _of_sources(text: str, evidence: Evidence, stating: list[int]) -> Features:
+def _of_likelihood(text: str, evidence: Evidence) -> Features:
+    if text not in evidence.likelihoods:
+        return {}
+    lead = math.log(max(evidence.fused.probability, 1e-9)) - evidence.likelihoods[text]
+    return {"unlikely": min(max(lead, 0), 10) / 5}
+
+
+def _of_votes(text: str, evidence: Evidence, stating: list[int]) -> Features:
     """Votes, weighted by relevance. The weights sum to one, so the number of passages matters little."""
-    relevance = np.array([passage.score for passage in evidence.retrieved])
+    readings, extractions = evidence.readings, evidence.extractions
+    is_chain = np.array([bool(passage.hops) for passage in evidence.retrieved])
+    # A long question is the likelier to need two passages.
+    intricacy = min(max(len(analyse(evidence.question).terms) - 3, 0), 6) / 6
+    relevance = np.array([passage.score for passage in evidence.retrieved]) - 4 * is_chain * (1 - intricacy)
     weights = np.exp((relevance - relevance.max()) / 2)
     weights /= weights.sum()
-    readings, extractions = evidence.readings, evidence.extractions
     exactly_extracted = [
         sum(chance for span, chance in extraction.spans if keys(span) == keys(text))
         for extraction in extractions
     ]
     answerable = np.array([_sigmoid(extraction.answerable / 2) for extraction in extractions])
     extracted = [_extracted(text, evidence, position) for position in range(len(readings))]
+    read = np.array([_alias(text, reading) for reading in readings])
+    chained = (read * is_chain).max()
+    first = evidence.retrieved[0]
+    offered = offers(evidence.question, first).get(completed(evidence.question, text, first), 0.0)
     return {
         "in sources": 1.0,
         "stated": weights[stating].sum(),
         "read": weights @ [_exact(text, reading) for reading in readings],
-        "alias read": weights @ [_alias(text, reading) for reading in readings],
-        "surest reading": max(_alias(text, reading) for reading in readings),
-        "times read": math.log1p(min(3, sum(same_answer(text, reading.answer) for reading in readings))),
+        "alias read": weights @ read,
+        "surest reading": (read * ~is_chain).max(),
+        "times read": math.log1p(min(3, np.count_nonzero(read * ~is_chain))),
+        "read from chain": chained,
+        "read from chain, long question": chained * intricacy,
         "read together": _exact(text, evidence.fused),
         "alias read together": _alias(text, evidence.fused),
         "extracted": weights @ exactly_extracted,
         "alias extracted": weights @ (answerable * extracted),
+        "in the column asked for": offered * (first.kind == "table"),
+        "in the first fact": offered * (first.kind == "fact"),
     }
 
 
 def _of_best_passage(text: str, evidence: Evidence, position: int) -> Features:
     passage, reading = evidence.retrieved[position], evidence.readings[position]
-    asked, whole = analyse(evidence.question), with_title(passage)
-    quote = cite(evidence.question, text, passage).quote
-    return {
-        "relevance": min(max(passage.score, -6), 10) / 5,
-        "relevance gap": min(max(each.score for each in evidence.retrieved) - passage.score, 10) / 5,
+    singles = [each.score for each in evidence.retrieved if not each.hops]
+    relevance = min(max(passage.score, -6), 10) / 5
+    gap = min(max(max(singles, default=passage.score) - passage.score, 0), 10) / 5
+    willingness = min(max(evidence.extractions[position].answerable, -16), 16) / 10
+    is_prose = not passage.parts and analyse(evidence.question).form != "yes-no"
+    is_table, is_fact = passage.kind == "table", passage.kind == "fact"
+    whole = completed(evidence.question, text, passage) in offers(evidence.question, passage)
+    return fit_to_question(evidence, text, position) | {
+        "relevance": relevance,
+        "relevance gap": gap,
         "reader refusal": reading.refusal,
         "reader willingness": -math.log(reading.refusal + 1e-3) / 5,
-        "extractor willingness": min(max(evidence.extractions[position].answerable, -12), 12) / 10,
-        "question in passage": coverage(asked, whole),
-        "question in quote": coverage(asked, f"{passage.title} {quote}"),
-        "number missing": float(bool(missing(asked.numbers, whole))),
-        "name missing": float(bool(missing(asked.names, whole))),
-        "table": float(passage.kind == "table"),
-        "fact": float(passage.kind == "fact"),
+        # The extractor learnt on prose, and often declines a row or a fact that holds the answer.
+        "extractor willingness": willingness * is_prose,
+        "extractor willingness, not prose": willingness * (not is_prose),
+        "chain": float(bool(passage.hops)),
+        "table": float(is_table),
+        "table relevance": is_table * relevance,
+        "later row": float(is_table and position > 0),
+        "fact": float(is_fact),
+        "whole cell or entity": float(whole),
     }
 
 
@@ -154,6 +168,4 @@ def _of_model(text: str, evidence: Evidence, in_sources: bool) -> Features:
         "claimed and in sources": share * in_sources,
         "read from pairs": _exact(text, evidence.paired),
         "alias read from pairs": _alias(text, evidence.paired),
-        "read merged": _exact(text, evidence.merged),
-        "alias read merged": _alias(text, evidence.merged),
     }

@@ -10,7 +10,7 @@ from comboqa.models.checkpoint import description, open_tokenizer
 from comboqa.models.kinds import Decoder, EncoderDecoder, Floats, View, Written
 from comboqa.models.load import load_encoder_decoder
 from comboqa.read.spelling import as_spelled_in
-from comboqa.read.template import INSTRUCTION, Template, with_question_mark, with_title
+from comboqa.read.template import INSTRUCTION, Template, suited_to, with_question_mark, with_title
 from comboqa.records import Reading, Unit
 
 _QUESTION_TOKENS = 160
@@ -32,7 +32,7 @@ class FidReader:
 
     def tokens(self, question: str, unit: Unit) -> list[int]:
         """The encoder's input for one unit."""
-        template, halves = self.template, []
+        template, halves = suited_to(question, self.template), []
         if unit.generated is not None:
             halves.append((f"{template.generated_prefix} {unit.generated}", template.passage_tokens))
         if unit.retrieved is not None:
@@ -65,7 +65,8 @@ class FidSession:
         if not views:
             return []
         decoder, positions = self._decoder(views)
-        refusal = self._reader.tokenizer.encode(self._reader.template.refusal, add_special_tokens=False).ids
+        template = suited_to(self._question, self._reader.template)
+        refusal = self._reader.tokenizer.encode(template.refusal, add_special_tokens=False).ids
         avoid = refusal[0] if refusal else None
         readings = list(map(self._reading, decoder.generate(positions, _ANSWER_TOKENS, avoid), views))
         # "unpaid" begins with the same token as "unanswerable", so where that may be meant, let it speak.

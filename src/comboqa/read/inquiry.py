@@ -1,6 +1,7 @@
-"""One question's work. Whatever is read once is shared by the scorers, the paper's methods and the verdict."""
+"""One question's work. What is read once is shared by the scorers, the paper's methods and the verdict."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from comboqa.merge.agreement import AgreementScorer
 from comboqa.merge.arrange import Arrangement, arrange
@@ -8,7 +9,7 @@ from comboqa.merge.matching import Scores
 from comboqa.merge.scorer import Scorer, score_all
 from comboqa.models.kinds import Extraction, Extractor
 from comboqa.read.evidence import Evidence
-from comboqa.read.reader import Reader
+from comboqa.read.reader import Reader, ScoringSession
 from comboqa.read.template import with_question_mark, with_title
 from comboqa.records import Passage, Reading, Unit
 
@@ -25,6 +26,7 @@ class Inquiry:
         self._scorer = scorer or AgreementScorer(self.read)
         self._readings: dict[tuple[Unit, ...], Reading] = {(): Reading("", 0.0)}
         self._extractions: dict[Passage, Extraction] = {}
+        self._likelihoods: dict[tuple[Unit, ...], dict[str, float]] = {}
         self._scores: dict[object, Scores] = {}
 
     def read(self, views: Sequence[Sequence[Unit]]) -> list[Reading]:
@@ -54,14 +56,12 @@ class Inquiry:
     def evidence(self, extractor: Extractor) -> Evidence:
         """Read each passage alone, the retrieved ones together, and COMBO's best pairs."""
         retrieved, generated = self.units("retrieved"), self.units("generated")
-        fused, merged, *alone = self.read(
-            [retrieved, self.units("direct"), *([unit] for unit in retrieved + generated)]
-        )
+        fused, *alone = self.read([retrieved, *([unit] for unit in retrieved + generated)])
         pairs = self.units("combo", max_pairs=_PAIRS_READ) if generated and retrieved else []
         new = [passage for passage in self.retrieved if passage not in self._extractions]
         found = extractor.extract(with_question_mark(self.question), [with_title(each) for each in new])
         self._extractions.update(zip(new, found, strict=True))
-        return Evidence(
+        evidence = Evidence(
             question=self.question,
             retrieved=self.retrieved,
             readings=tuple(alone[: len(retrieved)]),
@@ -70,5 +70,13 @@ class Inquiry:
             generated=self.generated,
             claims=tuple(alone[len(retrieved) :]),
             paired=self.read([pairs])[0],
-            merged=merged,
         )
+        return replace(evidence, likelihoods=self._likelihoods_of(evidence.proposals(), retrieved))
+
+    def _likelihoods_of(self, answers: Sequence[str], view: Sequence[Unit]) -> dict[str, float]:
+        if not view or not isinstance(self._session, ScoringSession):
+            return {}
+        known = self._likelihoods.setdefault(tuple(view), {})
+        if new := [answer for answer in answers if answer not in known]:
+            known.update(zip(new, self._session.likelihoods([view] * len(new), new), strict=True))
+        return {answer: known[answer] for answer in answers}

@@ -11,8 +11,8 @@ Form = Literal["yes-no", "explanation", "time", "amount", "name", "other"]
 
 _AUXILIARIES = "is are was were do does did can could has have had will would should must may"
 _FORMS: tuple[tuple[Form, str], ...] = (
-    ("yes-no", rf"^({_AUXILIARIES.replace(' ', '|')})\b(?!.*\b(or|who|what|when|where|which|how)\b)"),
-    ("explanation", rf"^(why|how come|how to|how ({_AUXILIARIES.replace(' ', '|')}))\b"),
+    ("yes-no", rf"^({_AUXILIARIES.replace(' ', '|')})\b(?!.*\b(or|who|what|which|how|you (know|tell))\b)"),
+    ("explanation", r"^(why|how come|how to|how (do|does|can|should))\b"),
     ("time", r"^when\b|\b(what|which) (year|date|day|month)\b"),
     ("amount", r"\bhow (many|much|long|old|tall|far|high|big|large|heavy)\b|\bwhat (percentage|age)\b"),
     ("name", r"^(who|whom|whose|where)\b"),
@@ -43,7 +43,11 @@ class Asked:
             return numeric
         if self.form == "name":
             return not all(key[0].isdigit() or key in MONTHS for key in answer_keys)
-        return self.form != "yes-no" or answer.lower() in ("yes", "no")
+        return self.form != "yes-no" or self.is_yes_or_no(answer)
+
+    def is_yes_or_no(self, answer: str) -> bool:
+        """Such an answer follows from a passage without standing in it."""
+        return self.form == "yes-no" and keys(answer) in (("yes",), ("no",))
 
 
 @lru_cache(maxsize=256)

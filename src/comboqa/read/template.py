@@ -1,7 +1,8 @@
 """How a unit is put to a reader. The wording belongs to the checkpoint."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from comboqa.read.question import analyse
 from comboqa.records import Passage
 
 
@@ -31,7 +32,20 @@ INSTRUCTION = Template(
     ),
     refusal="unanswerable",
 )
+# Asked in the wording above, it often copies a phrase where "yes" or "no" is wanted.
+_YES_OR_NO = replace(
+    INSTRUCTION,
+    closing=(
+        "Based on the paragraph above, answer this question: {question} "
+        "OPTIONS: - Yes - It's impossible to say - No"
+    ),
+    refusal="It's impossible to say",
+)
 PAPER = Template("question: {question}", "generated passage:", "retrieved passage:", "", passage_tokens=200)
+
+
+def suited_to(question: str, template: Template) -> Template:
+    return _YES_OR_NO if template == INSTRUCTION and analyse(question).form == "yes-no" else template
 
 
 def with_question_mark(question: str) -> str:

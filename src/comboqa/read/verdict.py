@@ -1,6 +1,7 @@
-"""The verdict: a small linear model that chooses among candidate answers and says how sure it is."""
+"""The verdict: two small linear models. One chooses among candidate answers, the other says how sure."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,7 +12,8 @@ import numpy as np
 from comboqa.errors import ComboQAError
 from comboqa.merge.aliases import same_answer
 from comboqa.read.evidence import Evidence
-from comboqa.read.features import Candidate, Features, candidates
+from comboqa.read.features import Candidate, candidates
+from comboqa.read.fit import Features
 
 Weights = Mapping[str, float]
 
@@ -20,16 +22,34 @@ SHIPPED = Path(__file__).with_name("verdict.json")
 
 
 @dataclass(frozen=True)
+class Slate:
+    """A question's candidates, from the sources alone and with the language model heard."""
+
+    of_sources: Sequence[Candidate]
+    of_all: Sequence[Candidate] | None = None
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> Self:
+        return cls(candidates(evidence.of_sources()), candidates(evidence) if evidence.generated else None)
+
+
+@dataclass(frozen=True)
 class Weighing:
     best: Candidate | None
     confidence: float
     chances: Mapping[str, float]
+    signs: Features
+    """What the confidence was computed from."""
 
 
 @dataclass(frozen=True)
 class Verdict:
     choice: Weights
     """Of a softmax over the candidates and "none of them", whose score is nought."""
+    confidence: Weights
+    """Of a logistic regression on whether the chosen candidate is right."""
+    sources_from: float
+    """From this chance for the sources' own choice, an answer that only the model gives is ruled out."""
     answer_from: float
     settled_from: float
     fitted_with: Mapping[str, str]
@@ -50,24 +70,41 @@ class Verdict:
         path.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(self)}, indent=1) + "\n")
 
     def settles(self, evidence: Evidence) -> bool:
-        return self.weigh(evidence).confidence >= self.settled_from
+        """Whether the sources leave no doubt that a second hop or the language model could remove."""
+        return self.weigh(Slate.of(evidence.of_sources())).confidence >= self.settled_from
 
-    def weigh(self, evidence: Evidence) -> Weighing:
-        found = candidates(evidence)
-        if not found:
-            return Weighing(None, 0.0, {})
-        chances = choice_chances(self.choice, found)
-        best = found[int(np.argmax(chances))]
-        confidence = sum(
-            c for each, c in zip(found, chances, strict=True) if same_answer(each.text, best.text)
-        )
-        return Weighing(best, confidence, {each.text: c for each, c in zip(found, chances, strict=True)})
+    def weigh(self, slate: Slate, allow_model: bool = False) -> Weighing:
+        """The sources are weighed first. The surer they are, the less the model may change."""
+        alone = self._choose(slate.of_sources, slate.of_sources)
+        if slate.of_all is None:
+            return alone
+        eligible, stated = slate.of_all, [each for each in slate.of_all if each.passages]
+        if alone.best and alone.best.passages:
+            if alone.confidence >= self.answer_from:
+                spellings = [each for each in stated if same_answer(each.text, alone.best.text)]
+                heard = self._choose(slate.of_all, spellings)
+                # A model that never saw the sources can confirm them, but its dissent is no evidence.
+                return max(heard, alone, key=lambda weighing: weighing.confidence + (weighing is heard) / 10)
+            if alone.signs["chance"] >= self.sources_from and not allow_model:
+                eligible = stated
+        return self._choose(slate.of_all, eligible)
+
+    def _choose(self, found: Sequence[Candidate], eligible: Sequence[Candidate]) -> Weighing:
+        if not eligible:
+            return Weighing(None, 0.0, {}, {})
+        odds = np.exp([score(self.choice, each.features) for each in found])
+        chances: dict[str, float] = {}
+        for each, chance in zip(found, (odds / (1 + odds.sum())).tolist(), strict=True):
+            chances[each.text] = chances.get(each.text, 0.0) + chance
+        best = max(eligible, key=lambda each: (chances[each.text], score(self.choice, each.features)))
+        support = sum(chance for text, chance in chances.items() if same_answer(text, best.text))
+        signs = best.features | {
+            "chance": support,
+            "log chance": math.log(support + 1e-3),
+            "rivals": sum(chances.values()) - support,
+        }
+        return Weighing(best, (1 + math.tanh(score(self.confidence, signs) / 2)) / 2, chances, signs)
 
 
 def score(weights: Weights, features: Features) -> float:
-    return sum(weights.get(name, 0.0) * value for name, value in features.items())
-
-
-def choice_chances(weights: Weights, found: Sequence[Candidate]) -> list[float]:
-    odds = np.exp([score(weights, candidate.features) for candidate in found])
-    return list((odds / (1 + odds.sum())).tolist())
+    return float(sum(weights.get(name, 0.0) * value for name, value in features.items()))

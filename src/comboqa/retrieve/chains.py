@@ -7,7 +7,7 @@ from comboqa.models.kinds import PairScorer
 from comboqa.records import Passage
 from comboqa.retrieve.bridges import Name, all_terms, mentions, names, subjects
 from comboqa.retrieve.rerank import rerank
-from comboqa.retrieve.row_terms import terms
+from comboqa.retrieve.row_terms import family, terms
 
 KeywordSearch = Callable[[str, int], Sequence[Passage]]
 
@@ -25,7 +25,6 @@ _WORTH = {
     "adds": 1.5,
     "rank": -1.0,
 }
-_RELEVANCE_WORTH = 0.5
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,11 @@ class Link:
     @property
     def holds(self) -> bool:
         """Whether a name joins the two, and together they say more of what was asked than either."""
-        named = any(self.signs[sign] for sign in ("leads", "leads back", "shares a name", "both asked"))
-        return named and bool(self.signs["adds"] or self.signs["both asked"])
+        signs = self.signs
+        if signs["siblings"] and not signs["bridged"]:
+            # Last year's report shares many names with this year's, and leads nowhere.
+            return False
+        return bool(signs["both asked"] or (signs["adds"] and (signs["bridged"] or signs["shares a name"])))
 
     @property
     def worth(self) -> float:
@@ -57,7 +59,7 @@ def best_chains(
     judged = list(distinct.values())[: max(_JUDGED, k + k // 2)]
     worth = {(link.first, link.second): link.worth for link in judged}
     chains = rerank(question, [chain(link.first, link.second) for link in judged], scorer)
-    return sorted(chains, key=lambda each: -_RELEVANCE_WORTH * each.score - worth[each.hops[0], each.hops[1]])[:k]
+    return sorted(chains, key=lambda each: -each.score - worth[each.hops[0], each.hops[1]])[:k]
 
 
 def chain(first: Passage, second: Passage) -> Passage:
@@ -73,7 +75,7 @@ def links(question: str, found: Sequence[Passage], search: KeywordSearch) -> Ite
         for other in (*found, *hits):
             for second in _pieces(other):
                 if second.text != first.text:
-                    yield Link(first, second, _signs(asked, first, second) | {"rank": rank})
+                    yield Link(first, second, link_signs(asked, first, second) | {"rank": rank})
 
 
 def _pieces(passage: Passage) -> list[Passage]:
@@ -89,16 +91,25 @@ def _onward_query(question: str, first: Passage) -> str:
     return " ".join([*still_open, *(name for key, name in names(first).items() if not mentions(asked, key))])
 
 
-def _signs(asked: Name, first: Passage, second: Passage) -> dict[str, float]:
+def link_signs(asked: Name, first: Passage, second: Passage) -> dict[str, float]:
     wanted, ours, theirs = set(asked), all_terms(first), all_terms(second)
     own, other = subjects(first).keys() - subjects(second), subjects(second).keys() - subjects(first)
     shared = [name for name in names(first).keys() & names(second) if not wanted.intersection(name)]
+    bridges = [name for name in other if mentions(ours, name)] + [
+        name for name in own if mentions(theirs, name)
+    ]
     covered = wanted.intersection(ours + theirs)
     return {
         "leads": any(mentions(ours, name) for name in other),
         "leads back": any(mentions(theirs, name) for name in own),
+        "bridged": any(not wanted.issuperset(name) for name in bridges),
+        "siblings": bool(first.title) and family(_document(first)) == family(_document(second)),
         "shares a name": any(len(name) > 1 or name in subjects(second) for name in shared),
         "both asked": all(any(mentions(asked, name) for name in side) for side in (own, other)),
         "covered": len(covered) / max(len(wanted), 1),
         "adds": len(covered) > max(len(wanted.intersection(side)) for side in (ours, theirs)),
     }
+
+
+def _document(passage: Passage) -> str:
+    return passage.title.partition(" > ")[0]
