@@ -164,7 +164,8 @@ def test_a_warm_run_imports_neither_torch_nor_transformers(qa, tmp_path):
     qa.ask(LYON, generate="always")
     script = (
         "import sys, uuid, comboqa\n"
-        f"found = comboqa.ComboQA({qa.status().location!r}).ask(f'{LYON} {{uuid.uuid4()}}', generate='always')\n"
+        f"qa = comboqa.ComboQA({qa.status().location!r})\n"
+        f"found = qa.ask(f'{LYON} {{uuid.uuid4()}}', generate='always')\n"
         "print(found.generation, {'torch', 'transformers'} & set(sys.modules))"
     )
     environment = os.environ | {"COMBOQA_DEVICE": "cpu", "HF_HUB_OFFLINE": "1"}

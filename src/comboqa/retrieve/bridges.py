@@ -21,14 +21,14 @@ _OPENING_CHARACTERS = 60
 def names(passage: Passage) -> dict[Name, str]:
     """What the passage mentions by name, each with its spelling."""
     cells = [value for part in passage.parts for _, value in part.fields if not is_date_or_number(value)]
-    written = _NAME.findall(passage.text) if not cells else cells
+    written = cells or _NAME.findall(passage.text)
     spelled = [*subjects(passage).values(), *written]
     return {key: name for name in reversed(spelled) if 0 < len(key := terms(name)) <= MAX_NAME_WORDS}
 
 
 @lru_cache(maxsize=4096)
 def subjects(passage: Passage) -> dict[Name, str]:
-    """What the passage is about: a row's cells, a fact's subject, or the headings and first name of a text."""
+    """What the passage is about: a row's cells, a fact's subject, or a text's headings and first name."""
     if passage.kind == "fact":
         spelled = [part.fields[0][1] for part in passage.parts if part.fields]
     elif passage.parts:

@@ -15,7 +15,7 @@ from comboqa.train.verdict import Lesson, fit_verdict, held_out_verdicts, measur
 
 LEAST_ANSWERED = 20
 _GROUP = 24
-# Holds the weights near the shipped ones, so that a few dozen questions adjust them and thousands replace them.
+# Holds the weights near the shipped ones, so that dozens of questions adjust them and thousands replace them.
 _PENALTY = 10.0
 
 
