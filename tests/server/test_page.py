@@ -110,7 +110,8 @@ def test_the_matching_joins_each_pair_and_has_its_scores_a_click_away(visit, ser
     for relation in ("compatible", "conflicting", "non-evidential"):
         wire = page.locator(f".wire.{relation} path[d]")
         ends = wire.evaluate(
-            "path => [0, path.getTotalLength()].map(at => path.getPointAtLength(at).matrixTransform(path.getScreenCTM()).y)"
+            """path => [0, path.getTotalLength()]
+                .map(length => path.getPointAtLength(length).matrixTransform(path.getScreenCTM()).y)"""
         )
         boxes = [
             page.locator(f".{side} .passage.{relation}").bounding_box() for side in ("generated", "retrieved")

@@ -83,8 +83,13 @@ def _stating(answer: str, text: str) -> Iterable[tuple[int, int]]:
 
 def _bridge(answer: Answer) -> frozenset[str]:
     """The names that both hops hold and the question does not: what leads from one to the other."""
+
+    def said(cited: Citation) -> str:
+        """A row's headers are capitalised, but are no names."""
+        return "; ".join(value for _, value in cited.fields) or cited.quote
+
     first, second = (
-        " ".join(cited.quote for cited in answer.citations if cited.hop == hop) for hop in (1, 2)
+        " ".join(said(cited) for cited in answer.citations if cited.hop == hop) for hop in (1, 2)
     )
     names = {word.key for word in words(first) if not first[word.start].islower()}
     return frozenset(names & set(keys(second))) - set(keys(answer.question))
@@ -129,7 +134,7 @@ def _evidence(cited: Citation, marker: Marker, retrieved: Sequence[Passage]) -> 
 
 
 def _working(quote: str, marker: Marker) -> Json:
-    """What no passage says, but was worked out from many rows or facts: the result, then how it came about."""
+    """What was worked out from many rows or facts: the result, then how it came about."""
     text = shorten(quote, _WORKING_CHARACTERS, placeholder=" …")
     _, end = sentence_spans(text)[0]
     return {"shape": "computed", "quote": marker(text[:end]), "after": text[end:].strip()}
