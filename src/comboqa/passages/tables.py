@@ -40,7 +40,7 @@ def table_passages(grid: Grid, source: str, layout: Layout = "rows") -> Iterator
             if table.is_key_value:
                 lead = lead or next((record for record in records if record.labels), None)
             parts = tuple([_part(record, lead) for record in records]) if layout == "rows" else ()
-            location = _spanning([record.location for record in records])
+            location = spanning([record.location for record in records])
             yield Passage("\n".join(lines), title, source, location, "table", parts=parts, table=name)
 
 
@@ -135,7 +135,7 @@ def _part(record: Record, lead: Record | None) -> Part:
     return Part(row_text(shown), record.location, tuple(fields))
 
 
-def _spanning(locations: Sequence[str]) -> str:
+def spanning(locations: Sequence[str]) -> str:
     """The place that holds all of these rows."""
     first, last = locations[0], locations[-1]
     if first == last:

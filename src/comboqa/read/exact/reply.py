@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 from comboqa.passages.table_wording import row_text
-from comboqa.passages.tables import _spanning
+from comboqa.passages.tables import spanning
 from comboqa.read.exact.attempt import Attempt
 from comboqa.read.exact.plans.operations import Plan, Result
 from comboqa.read.exact.tables.table import Table
@@ -26,7 +26,7 @@ def reply(question: str, attempt: Attempt) -> Answer:
         )
         return Answer(question, None, "", 0.0, "none", notes=(note,))
     rows = sorted(result.rows.to_pylist())
-    span = _spanning([table.locations[row] for row in ((rows[0], rows[-1]) if rows else (0, -1))])
+    span = spanning([table.locations[row] for row in ((rows[0], rows[-1]) if rows else (0, -1))])
     citations = [Citation(table.source, span, "table", _working(table, plan, result, rows))]
     for row in rows if len(rows) <= _ROWS_QUOTED else ():
         fields = table.fields(row)
@@ -77,7 +77,7 @@ def _runs(table: Table, rows: Sequence[int]) -> str:
             break
         else:
             runs.append([row, row])
-    return _named([_spanning([table.locations[first], table.locations[last]]) for first, last in runs])
+    return _named([spanning([table.locations[first], table.locations[last]]) for first, last in runs])
 
 
 def _named(places: Sequence[str]) -> str:
@@ -90,6 +90,6 @@ def _cut(text: str) -> str:
 
 @cache
 def _precision() -> Mapping[str, float]:
-    """How often each kind of plan was right, as `benchmarks/wtq.py` counted. One hit and one miss are added."""
+    """How often each kind of plan was right in `benchmarks/wtq.py`, with one hit and one miss added."""
     counts = json.loads(files(__package__).joinpath("precision.json").read_text())
     return {kind: (each["right"] + 1) / (each["answered"] + 2) for kind, each in counts.items()}
