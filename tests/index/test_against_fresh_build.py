@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 from index_contents import contents, corpus, write
 
+from comboqa.index import upkeep
 from comboqa.index.store import Store
 from comboqa.index.sync import remove, update
 from comboqa.records import Scope
@@ -29,6 +30,7 @@ class Folder(RuleBasedStateMachine):
         self.base = Path(tempfile.mkdtemp()).resolve()
         self.docs = self.base / "docs"
         (self.docs / "sub").mkdir(parents=True)
+        self.patches = pytest.MonkeyPatch()
         self.store = Store(str(self.base / "index"))
 
     def files(self):
@@ -37,8 +39,11 @@ class Folder(RuleBasedStateMachine):
     def pick(self, number):
         return self.files()[number % len(self.files())]
 
-    @initialize(files=st.dictionaries(names, texts.map(corpus), min_size=2))
-    def start(self, files):
+    @initialize(files=st.dictionaries(names, texts.map(corpus), min_size=2), as_if_large=st.booleans())
+    def start(self, files, as_if_large):
+        if as_if_large:
+            self.patches.setattr(upkeep, "FILTER_INDEXES_FROM", 1)
+            self.patches.setattr(upkeep, "VECTOR_INDEX_FROM", 2)
         write(self.docs, files)
         update(self.store, [self.docs], HashingEmbedder)
 
@@ -81,6 +86,7 @@ class Folder(RuleBasedStateMachine):
         try:
             self.search(" ".join(WORDS), 20)
         finally:
+            self.patches.undo()
             shutil.rmtree(self.base)
 
 

@@ -53,7 +53,7 @@ def test_a_kill_at_any_moment_leaves_each_file_wholly_old_or_wholly_new(store, d
     killed = 0
     for edition in range(16):
         write_edition(docs, edition)
-        indexer = start(index_in_small_steps, store.location, docs)
+        indexer = start(index_in_small_steps, store.location, docs, edition >= 8)
         time.sleep(duration * moments.uniform(0, 0.1 if edition < 2 else 1.2))
         indexer.kill()
         indexer.join()

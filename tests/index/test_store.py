@@ -275,3 +275,30 @@ def test_a_large_table_gets_a_vector_index_that_agrees_with_exact_search(
     update(store, [docs], lambda: embedder)
     (late,) = store.vector_search(vectors[0], 10, Scope(paths=(str(docs / "late.txt"),)))
     assert late.text == "Arrived late."
+
+
+@pytest.mark.parametrize("approximate_from", [1_000_000, 200])
+def test_in_a_large_table_embedding_moves_no_row_and_doubles_no_vector(
+    store, docs, embedder, monkeypatch, approximate_from
+):
+    limits = {"FILTER_INDEXES_FROM": 1, "VECTOR_INDEX_FROM": 10, "APPROXIMATE_FROM": approximate_from}
+    for name, value in limits.items():
+        monkeypatch.setattr(upkeep, name, value)
+    write(docs, {f"{name}.jsonl": corpus(f"{name} {n}" for n in range(300)) for name in ("early", "late")})
+    update(store, [docs], None)
+    update(store, [docs / "early.jsonl"], lambda: embedder)
+
+    def check():
+        assert (
+            snapshot.connect(store.folder).open_table(TABLE_NAME).index_stats("words_idx").num_unindexed_rows
+            == 0
+        )
+        nearest = store.vector_search(embedder.embed_queries(["early"])[0], 1_000, Scope())
+        assert len(nearest) == len({passage.text for passage in nearest}) == 600
+
+    with monkeypatch.context() as untidy:
+        untidy.setattr(upkeep, "is_due_at_end", lambda catalog: False)
+        update(store, [docs], lambda: embedder)
+    check()
+    update(store, [docs], None)
+    check()

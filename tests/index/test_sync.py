@@ -159,6 +159,17 @@ def test_a_path_that_never_existed_is_refused_before_anything_is_made(store, doc
     assert not store.folder.exists()
 
 
+def test_a_renamed_folder_leaves_its_old_name_when_its_new_one_is_indexed(store, docs, embedder):
+    write(docs, {"old/a.txt": "Alpha.", "copy/a.txt": "Alpha.", "away/b.txt": "Beta."})
+    update(store, [docs], lambda: embedder)
+    (docs / "old").rename(docs / "new")
+    (docs / "away").rename(docs.parent / "elsewhere")
+    embedder.passages.clear()
+    report = update(store, [docs / "new"], lambda: embedder)
+    assert (report.added, report.removed, embedder.passages) == (1, 1, [])
+    assert sorted(Path(source).parent.name for source in contents(store)) == ["away", "copy", "new"]
+
+
 def test_a_missing_folder_is_not_a_deletion(store, docs):
     write(docs, {"a.txt": "Alpha."})
     update(store, [docs], None)
@@ -277,6 +288,15 @@ def test_remove_erases_vectors_from_the_vector_index(store, docs, embedder, monk
     assert any("_indices" in path.parts for path in on_disk(store, vector))
     remove(store, [docs / "secret.jsonl"])
     assert on_disk(store, vector) == []
+
+
+def test_a_large_file_can_be_rewritten_from_end_to_end(store, docs, embedder, monkeypatch):
+    monkeypatch.setattr(upkeep, "VECTOR_INDEX_FROM", 10)
+    monkeypatch.setattr(upkeep, "_LOOSE_AT_WORK", 50)
+    for edition in ("first", "second"):
+        write(docs, {"c.jsonl": corpus(f"{edition} {n}" for n in range(60))})
+        update(store, [docs], lambda: embedder)
+    assert (found(store, "first"), store.status().embedded, store.catalog().vectors_trained) == ([], 60, 60)
 
 
 def test_everything_can_be_removed_and_indexed_again(store, docs, embedder):

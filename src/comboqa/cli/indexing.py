@@ -65,9 +65,10 @@ def status(index: flags.Index = DEFAULT_INDEX, json: flags.Json = False) -> None
     """Show what the index holds, and what was left out."""
     from rich.filesize import decimal
 
-    from comboqa.api import ComboQA
+    from comboqa.index.store import Store
 
-    found = ComboQA(index).status()
+    # Not by way of the API, which takes longer to import than this takes to run.
+    found = Store(index).status()
     if json:
         print_json(asdict(found) | {"left_out": _left_out_json(found.left_out)})
         return

@@ -76,8 +76,7 @@ def _commit(store: Store, pending: pa.Table, vectors: Floats, patience: float | 
         embedded = embedded.filter(current)
         if not len(embedded):
             return
-        writer.delete(filters.one_of("key", embedded["key"].to_pylist()))
-        writer.add(embedded)
+        writer.set_vectors(embedded)
         for source, count in Counter(embedded["source"].to_pylist()).items():
             files[source] = files[source]._replace(embedded=files[source].embedded + count)
         writer.commit(files, embedder=store.embedder)

@@ -46,6 +46,15 @@ def confirm(source: str, record: FileRecord) -> FileRecord | None:
     return None
 
 
+def is_deleted(source: str) -> bool:
+    """Unlike `not exists`, this is false for a file in a folder that may not be opened."""
+    try:
+        Path(source).lstat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False
+
+
 def mount_of(path: Path) -> str:
     real = path.resolve()
     return str(next(each for each in real.parents if each.is_mount()))

@@ -13,7 +13,7 @@ from comboqa.index import filters, rows
 from comboqa.index.catalog import FileRecord
 from comboqa.index.freshness import digest_of, mount_of, stamp_of
 from comboqa.index.paths import source_name
-from comboqa.index.plan import Plan
+from comboqa.index.plan import Plan, moved_away
 from comboqa.index.writer import Writer
 from comboqa.passages.build import passages_of
 from comboqa.progress import progress
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from comboqa.passages.tables import Layout
 
 _ROWS_IN_MEMORY = 10_000
-_CHARACTERS_IN_MEMORY = 20_000_000
+_CHARACTERS_IN_MEMORY = 8_000_000
 _SECONDS_PER_COMMIT = 15.0
 """About what an interruption can cost, unless one file takes longer."""
 
@@ -43,6 +43,7 @@ def ingest(writer: Writer, plan: Plan) -> None:
                 plan.unreachable[source] = cause
             advance(1)
     # Last, so that the vectors of a file that moved are still there to be taken over.
+    plan.gone += moved_away(plan, batch.files)
     for source in plan.gone:
         batch.put(source, None)
     batch.commit()
@@ -110,9 +111,9 @@ class _Batch:
     def _add_passages(self, path: Path, layout: "Layout") -> dict[Kind, int]:
         counts: Counter[Kind] = Counter()
         for passage in passages_of(path, layout=layout):
-            self._rows.append(rows.to_row(passage, self._next_key))
+            self._rows.append(row := rows.to_row(passage, self._next_key))
             self._next_key += 1
-            self._characters += len(passage.text)
+            self._characters += len(row["text"]) + len(row["parts"] or "")
             counts[passage.kind] += 1
             if len(self._rows) >= _ROWS_IN_MEMORY or self._characters >= _CHARACTERS_IN_MEMORY:
                 self._flush()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 
 from comboqa.errors import UsageError
 from comboqa.index.catalog import UNSUPPORTED, FileRecord
-from comboqa.index.freshness import confirm, is_unplugged, stamp_of
+from comboqa.index.freshness import confirm, is_deleted, is_unplugged, stamp_of
 from comboqa.index.paths import source_name, spellings, under
 from comboqa.index.walk import Found, walk
 from comboqa.sources.formats import is_supported
@@ -57,6 +57,14 @@ def make_plan(files: Mapping[str, FileRecord], roots: Mapping[Path, Path], layou
     known = under(files, {source_name(root) for root in roots.values()} | _missing(paths))
     _plan_absent(plan, {source: known[source] for source in known.keys() - present}, found, paths)
     return plan
+
+
+def moved_away(plan: Plan, files: Mapping[str, FileRecord]) -> list[str]:
+    """Files outside the plan that have left their place, and whose content has just been read elsewhere."""
+    arrived = {files[source].digest for source in plan.read if source in files} - {""}
+    planned = {*plan.read, *plan.gone, *under(files, plan.unreachable)}
+    twins = (source for source, record in files.items() if record.digest in arrived and source not in planned)
+    return [source for source in twins if is_deleted(source) and not is_unplugged(files[source].mount)]
 
 
 def _missing(paths: Sequence[Path]) -> set[str]:

@@ -115,7 +115,7 @@ def remove(store: Store, paths: Sequence[Path]) -> Report:
             writer.delete(filters.one_of("source", dropped))
         writer.commit({source: files[source] for source in files if source not in dropped}, must_purge=True)
         writer.tidy()
-    return Report(removed=len(dropped))
+    return Report(removed=sum(not record.cause for record in dropped.values()))
 
 
 def _restamp(store: Store, seen: Catalog, restamped: Mapping[str, FileRecord]) -> None:

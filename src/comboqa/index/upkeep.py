@@ -43,9 +43,14 @@ def is_due_at_end(catalog: Catalog) -> bool:
 def needs_vector_index(catalog: Catalog) -> bool:
     """Whether to build or drop it: another kind is called for, or its clusters have been outgrown."""
     vectors, trained = count_vectors(catalog), catalog.vectors_trained
-    if _tier(vectors) != _tier(trained):
+    if _tier(vectors) != _tier(trained) or has_lost_vectors(catalog):
         return True
-    return trained >= APPROXIMATE_FROM and not trained / 4 < vectors < trained * 4
+    return trained >= APPROXIMATE_FROM and vectors > trained * 4
+
+
+def has_lost_vectors(catalog: Catalog) -> bool:
+    """Compaction may train the vector index again, and fails if there are fewer vectors than clusters."""
+    return count_vectors(catalog) < catalog.vectors_trained / 4
 
 
 def _tier(vectors: int) -> int:

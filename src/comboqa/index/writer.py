@@ -43,17 +43,24 @@ class Writer:
             self._prune()
 
     def add(self, new: pa.Table) -> None:
-        if "vector" in new.column_names and "vector" not in self._table.schema.names:
-            self._table.add_columns(new.schema.field("vector"))
         self._table.add(new, on_bad_vectors="null")
         self._touched += len(new)
+
+    def set_vectors(self, embedded: pa.Table) -> None:
+        """Where keys have an index, this leaves the rows in place, so their words are not indexed again."""
+        if "vector" not in self._table.schema.names:
+            self._table.add_columns(embedded.schema.field("vector"))
+        columns = embedded.select(["key", "embedded", "vector"])
+        self._table.merge_insert("key").when_matched_update_all().execute(columns)
+        self._touched += len(embedded)
 
     def delete(self, where: str) -> None:
         self._touched += self._table.delete(where).num_deleted_rows
 
     def pending(self, where: str, limit: int) -> pa.Table:
-        """Whole rows, without the vectors that they do not have yet."""
-        return self._table.search().where(where).select(rows.schema().names).limit(limit).to_arrow()
+        """What it takes to embed these rows."""
+        columns = ["key", "source", "title", "text", "embedded"]
+        return self._table.search().where(where).select(columns).limit(limit).to_arrow()
 
     def known_vectors(self, digests: pa.ChunkedArray) -> pa.ChunkedArray | None:
         """For each digest, the committed vector of the same text or a null. None if all would be null."""
@@ -79,25 +86,31 @@ class Writer:
 
     def tidy(self) -> None:
         """Bring the indexes up to date, and delete all that the latest version does not need."""
-        vectors_trained = self.catalog.vectors_trained
-        reindex_vectors = self.catalog.must_purge or upkeep.needs_vector_index(self.catalog)
-        if reindex_vectors and vectors_trained:
-            self._table.drop_index("vector_idx")
+        if self.catalog.must_purge or upkeep.needs_vector_index(self.catalog):
+            self._drop_vector_index()
         self._compact()
         if self.catalog.must_purge:
             # An index keeps the words, paths and vectors of deleted rows until it is built anew.
             self._index_words()
         self._index_filters(anew=self.catalog.must_purge)
-        if reindex_vectors:
-            vectors_trained = self._index_vectors()
-        self.catalog = replace(self.catalog, vectors_trained=vectors_trained)
+        if not self.catalog.vectors_trained:
+            self.catalog = replace(self.catalog, vectors_trained=self._index_vectors())
         self._prune(loose_rows=0, must_purge=False)
 
+    def _drop_vector_index(self) -> None:
+        if self.catalog.vectors_trained:
+            self._table.drop_index("vector_idx")
+            self.catalog = replace(self.catalog, vectors_trained=0)
+
     def _compact(self) -> None:
+        if upkeep.has_lost_vectors(self.catalog):
+            self._drop_vector_index()
         self._optimize(_KEEP_ALL_VERSIONS)
 
     def _prune(self, **when_done: Any) -> None:
         """LanceDB prunes only in a step that may also commit, so the catalog names no version meanwhile."""
+        if upkeep.has_lost_vectors(self.catalog):
+            self._drop_vector_index()
         self._publish(version=None)
         self._optimize(_KEEP_LATEST_VERSION)
         self._publish(version=self._table.version, **when_done)
@@ -127,7 +140,7 @@ class Writer:
     def _index_filters(self, *, anew: bool) -> None:
         present = {column for index in self._table.list_indices() for column in index.columns}
         wanted = upkeep.count_rows(self.catalog) >= upkeep.FILTER_INDEXES_FROM
-        for column, config in (("source", BTree()), ("kind", Bitmap())):
+        for column, config in (("key", BTree()), ("source", BTree()), ("kind", Bitmap())):
             if anew if column in present else wanted:
                 self._table.create_index(column, config=config)
 
