@@ -139,9 +139,18 @@ def test_a_stated_figure_stays_a_look_up(complete, question):
     assert (answer.answer, answer.citations[0].quote) == ("600", "Acme employee count: 600.")
 
 
-def test_one_of_several_values_says_so(complete):
-    answer = complete("What is Ada Okafor's language?", "Igbo", "Ada Okafor speaks: Igbo")
-    assert (answer.answer, answer.notes) == ("Igbo", ('Also under "Ada Okafor speaks": French.',))
+def test_a_word_that_may_choose_among_values_keeps_the_pick_and_names_the_rest(complete):
+    answer = complete("Who is Ada Okafor's mother?", "Ngozi Okafor", "Ada Okafor parent: Ngozi")
+    assert (answer.answer, answer.notes) == (
+        "Ngozi Okafor",
+        ('Also under "Ada Okafor parent": Emeka Okafor.',),
+    )
+
+
+def test_a_relation_in_other_words_is_listed_only_if_the_pick_stood(complete):
+    case = ("What kind of site does Acme run?", "Porto", "Acme office: Porto")
+    assert (items(complete(*case)), complete(*case).confidence) == ({"Porto", "Lyon", "Turku"}, 0.6)
+    assert complete(*case, stands=False).answer is None
 
 
 def test_files_are_gathered_together_and_cited_apart(complete):

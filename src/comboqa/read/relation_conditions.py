@@ -37,11 +37,13 @@ class Selection:
     unmet: str = ""
     """The open words that cannot be just another way to say the relation."""
 
-    @property
-    def is_worded(self) -> bool:
+    def is_worded(self, request: Request) -> bool:
         """Whether the question's words alone say this selection."""
         laid = self.laid
-        is_named = (laid.predicate and laid.unsaid < 2) or self.relation.anchor_role in TYPES
+        # "Ada's manager" need not be her deputy manager, but "the board" is its members.
+        is_named = (
+            laid.predicate and laid.unsaid <= (request.wanted != "any")
+        ) or self.relation.anchor_role in TYPES
         is_described = not laid.predicate and (laid.rest or laid.head is not None)
         return not self.open_words and bool(is_named or (is_described and self.conditions))
 
@@ -63,7 +65,7 @@ def select(request: Request, relation: Relation, items: Sequence[Item], gatherer
         at for at in chosen.open_words if keys(laid.said[at]) != number or _ORDINAL.search(laid.said[at])
     }
     loose = {at for at in chosen.open_words if at == laid.head or may_be_the_verb(request, laid, at)}
-    is_strict = request.wanted != "list" or roots(relation.predicate) & _CONTAINMENT
+    is_strict = request.wanted == "count" or roots(relation.predicate) & _CONTAINMENT
     unmet = chosen.open_words if is_strict or len(loose - head) > 1 else chosen.open_words - loose
     chosen.unmet = " ".join(laid.said[at] for at in sorted(unmet))
     return chosen

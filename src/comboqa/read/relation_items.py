@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from comboqa.index.store import Store
 from comboqa.passages.facts import words
-from comboqa.read.relation_wording import Relation
+from comboqa.read.relation_wording import Relation, Wanted
 from comboqa.records import Passage, Scope
 from comboqa.sources.facts import Clause
 
 MAX_FACTS = 100_000
 """A list that would take this many facts is not gathered."""
+MAX_FACTS_UNASKED = 5_000
+"""The same for a question that may want one item, so that a look-up about a hub stays quick."""
 MAX_DESCRIBED = 5_000
 """The most items whose own facts are fetched, to decide a condition on them."""
 
@@ -30,8 +32,9 @@ class Item(NamedTuple):
 class Gatherer:
     """One question's look-ups. Each set of names is fetched once."""
 
-    def __init__(self, store: Store, scope: Scope) -> None:
+    def __init__(self, store: Store, scope: Scope, wanted: Wanted) -> None:
         self._store, self._scope = store, scope
+        self._limit = MAX_FACTS_UNASKED if wanted == "any" else MAX_FACTS
         self._fetched: dict[tuple[str, ...], list[Passage]] = {}
 
     def items(self, relation: Relation) -> list[Item]:
@@ -61,10 +64,10 @@ class Gatherer:
     def _facts_about(self, names: tuple[str, ...]) -> list[Passage]:
         if names not in self._fetched:
             keys = [" ".join(words(name)) for name in names]
-            self._fetched[names] = self._store.facts_about(keys, MAX_FACTS, self._scope)
+            self._fetched[names] = self._store.facts_about(keys, self._limit, self._scope)
         facts = self._fetched[names]
-        if len(facts) == MAX_FACTS:
-            raise IncompleteError(f"there are {MAX_FACTS:,} facts or more to gather")
+        if len(facts) == self._limit:
+            raise IncompleteError(f"there are {self._limit:,} facts or more to gather")
         if self._store.changed(fact.source for fact in facts):
             raise IncompleteError("a file with some of the facts has changed since it was indexed")
         return facts

@@ -12,7 +12,7 @@ from comboqa.retrieve.linking import stems
 from comboqa.retrieve.tense import is_in_the_present
 
 Wanted = Literal["count", "list", "any"]
-""""any" leaves the number open, as "Who wrote Love Me Do?" does."""
+"""With "any" the graph decides how many there are: "Who wrote Love Me Do?", "What is Ada's language?"."""
 
 TYPES = ("type", "instance of", "notable types")
 """The predicates that say what sort of thing their subject is."""
@@ -24,15 +24,19 @@ _OPENINGS: tuple[tuple[Wanted, str], ...] = (
     ("count", r"(?:\w+ )?how many|(?:what (?:is|was|s) )?(?:the )?(?:total )?number of|count"),
     ("list", r"(?:who|what|which) (?:are|were)|list|enumerate"),
     ("list", rf"(?:name|show|give|tell)(?= (?:\w+ ){{0,3}}(?:all|every|{_PLURAL})\b)"),
-    ("list", rf"(?:\w+ )?(?:what|which)(?= {_PLURAL}\b| {_DESCRIBED_PLURAL} (?:of|{_AUXILIARIES})\b)"),
+    (
+        "list",
+        rf"(?:\w+ )?(?:what|which)(?= (?:\d+ )?{_PLURAL}\b| {_DESCRIBED_PLURAL} (?:of|{_AUXILIARIES})\b)",
+    ),
     ("list", r"who (?:is|was|s)(?= [io]n\b)"),
-    ("any", r"whom?(?! (?:is|was|s)\b)|who (?:is|was|s)(?= (?:at|born|\w{2,}(?:ed|ing))\b)"),
-    ("any", r"(?:what|where)(?= (?:do|does|did|are|were)\b)"),
+    ("any", r"whom?|what|which|where"),
 )
 _FILLERS = re.compile(
     rf"{_AUXILIARIES}|a|an|the|s|of|in|on|at|to|for|by|with|as|from|that|who|which|there|be|been|me|us|our|we"
-    r"|please|all|every|each|ever|total|altogether|different|list|listed|(name|kind|type|sort)s|people|persons"
+    r"|please|some|all|every|each|ever|total|altogether|different|list|listed|(name|kind|type|sort)s|people|persons"
 )
+_SORTS = ("kind", "type", "sort", "form")
+_DOING = ("do", "does", "did", "has", "have")
 _IRREGULAR = {
     # One relation, seen from its two ends.
     "child": "parent",
@@ -138,13 +142,28 @@ def fit(request: Request, relation: Relation) -> Fit:
     stated = roots(" ".join(relation[1:]))
     others = [at for at in telling if at not in anchor]
     predicate = {at for at in others if root(said[at]) in stated}
-    nouns = [at for at in others if re.fullmatch(_PLURAL, said[at]) or said[at - 1] in ("every", "each")]
-    # "Which people report to Ada?" has no noun of its own, and "Who supplies Acme?" only seems to.
-    has_noun = request.wanted != "any" and not {"people", "persons"} & set(said[:2])
-    head = nouns[0] if nouns and has_noun else None
-    rest = set(others) - predicate - {head}
+    head = _head(request, others, predicate)
+    rest = set(others) - predicate - {head} - ({0} if _asks_for_a_sort(said) else set())
     unsaid = len(stated - {root(said[at]) for at in predicate})
     return Fit(said, frozenset(anchor), frozenset(predicate), head, frozenset(rest), unsaid)
+
+
+def _head(request: Request, others: Sequence[int], predicate: set[int]) -> int | None:
+    said = request.said
+    if request.wanted == "any":
+        # A singular noun that the predicate lacks may choose among its values, as "son" does among children.
+        nouns = [at for at in others if "".join(said[at + 1 : at + 2]) in _DOING]
+        return next((at for at in nouns if at in predicate or _asks_for_a_sort(said)), None)
+    # "Which people report to Ada?" has no noun of its own.
+    if {"people", "persons"} & set(said[:2]):
+        return None
+    return next(
+        (at for at in others if re.fullmatch(_PLURAL, said[at]) or said[at - 1] in ("every", "each")), None
+    )
+
+
+def _asks_for_a_sort(said: Sequence[str]) -> bool:
+    return len(said) > 1 and said[0] in _SORTS and said[1] == "of"
 
 
 def points_the_right_way(laid: Fit, relation: Relation) -> bool:
@@ -181,6 +200,12 @@ def may_be_the_verb(request: Request, laid: Fit, at: int) -> bool:
     word = laid.said[at]
     if laid.predicate - {laid.head} or word in request.capitalised or _RESTRICTING.fullmatch(word):
         return False
+    if request.wanted == "any":
+        return (
+            laid.said[_before_anchor(laid)] in _DOING
+            if at > min(laid.anchor)
+            else at == 0 and word.endswith(("s", "ed"))
+        )
     if laid.head is None or laid.head > min(at, *laid.anchor):
         return False
     if at < min(laid.anchor):

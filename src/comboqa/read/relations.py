@@ -51,7 +51,9 @@ def complete_relation(answer: Answer, store: Store, scope: Scope) -> Answer:
         answer = withheld(answer)
     neighbours = store.facts_about(sorted(named_keys(answer.question)), NEIGHBOURS, scope)
     facts += [fact.parts[0].fields for fact in neighbours]
-    whole = _gathered(answer, request, _relations(request, answer.best_guess, facts), Gatherer(store, scope))
+    whole = _gathered(
+        answer, request, _relations(request, answer.best_guess, facts), Gatherer(store, scope, request.wanted)
+    )
     return with_the_others(whole, store, scope)
 
 
@@ -120,7 +122,7 @@ def _gathered(answer: Answer, request: Request, relations: Sequence[Relation], g
             chosen = select(request, relation, items, gatherer)
         except IncompleteError as error:
             return _doubted(answer, request, str(error), is_sure=False)
-        if chosen.is_worded:
+        if chosen.is_worded(request):
             whole = completed(answer, request, chosen)
             return (
                 replace(whole, confidence=max(answer.confidence, WORDED_CONFIDENCE))
@@ -145,7 +147,8 @@ def _are_several(request: Request, answer: Answer, items: Sequence[Item]) -> boo
     is_in_one_file = len(names) in Counter(source for source, _ in stated).values()
     is_plain = not any(item.qualifiers for item in items)
     is_new = answer.answer is None or (len(names) > 1 and answer.answer in names)
-    return is_new and is_in_one_file and is_plain
+    is_disputed = answer.answer is None and any(each.origin == "sources" for each in answer.conflicts)
+    return is_new and is_in_one_file and is_plain and not is_disputed
 
 
 def _by_the_verdict(answer: Answer, request: Request, chosen: Selection) -> Answer:
