@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from comboqa.read.exact.english import vocabulary as known
-from comboqa.read.exact.errors import DeclinedError, NoCalculationError
+from comboqa.read.exact.errors import AmbiguousError, DeclinedError, NoCalculationError
 from comboqa.read.exact.grammar.context import name_rows
 from comboqa.read.exact.grammar.look_ups import is_look_up
-from comboqa.read.exact.grammar.mentions import Mention, readings
+from comboqa.read.exact.grammar.mentions import Mention
 from comboqa.read.exact.grammar.phrase import Phrase
 from comboqa.read.exact.grammar.planner import plan_for
+from comboqa.read.exact.grammar.readings import readings
 from comboqa.read.exact.plans.operations import Plan, Result
 from comboqa.read.exact.tables.table import Table
 
@@ -23,8 +24,8 @@ class Attempt:
     result: Result | None = None
     objection: str = ""
     """Why there is no result. With neither, the question is a look-up."""
-    has_rivals: bool = False
-    """Whether the objection is that other tables fit as well."""
+    is_final: bool = False
+    """Whether the objection stands although every word was understood."""
     is_prompted: bool = False
     """Whether a language model made the plan."""
 
@@ -50,11 +51,19 @@ def attempt(question: str, table: Table, today: date) -> Attempt:
         name_rows(phrase)
         tried = Attempt(table, tuple(phrase.mentions))
         try:
-            plan = plan_for(phrase)
-            return replace(tried, plan=plan, result=plan.run(table))
+            return with_plan(tried, plan_for(phrase))
         except NoCalculationError:
             return tried
+        except AmbiguousError as error:
+            return replace(tried, objection=str(error), is_final=True)
         except DeclinedError as error:
             objections.append(replace(tried, objection=str(error)))
     first = objections[0]
     return replace(first, objection="") if is_look_up(Phrase(first.mentions, table)) else first
+
+
+def with_plan(tried: Attempt, plan: Plan) -> Attempt:
+    try:
+        return replace(tried, plan=plan, result=plan.run(tried.table), objection="")
+    except DeclinedError as error:
+        return replace(tried, objection=str(error), is_final=True)

@@ -57,7 +57,7 @@ class TableCalculator:
         tables = self._shelf.tables(list(dict.fromkeys(places)))
         attempts = [attempt(question, table, today) for table in tables]
         chosen = choose(question, attempts, retrieved, has_prose=kinds != {"table"})
-        if not chosen or not self._llm or chosen.result or chosen.has_rivals:
+        if not chosen or not self._llm or chosen.result or chosen.is_final:
             return chosen
         from comboqa.read.exact.prompted import ask_for_plan
 

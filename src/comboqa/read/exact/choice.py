@@ -26,15 +26,20 @@ def choose(
         own = chosen.table.source, "table"
         others = [passage for passage in retrieved if (passage.source, passage.kind) != own]
         return chosen if _is_pointed_at(chosen) or not is_stated(question, others) else None
-    is_needed = not has_prose or _only_a_table_could_answer(chosen, retrieved)
+    is_needed = not has_prose or chosen.is_final or _only_a_table_could_answer(chosen, retrieved)
     return chosen if is_needed and not is_stated(question, retrieved) else None
 
 
 def _best(understood: Sequence[Attempt]) -> Attempt:
     """Each of these accounts for every word. A table that the question names by its title comes first."""
 
-    def fit(each: Attempt) -> tuple[bool, int, bool]:
-        return not each.count("noun"), _title_links(each), each.result is not None
+    def fit(each: Attempt) -> tuple[bool, int, int, bool]:
+        return (
+            not each.count("noun"),
+            _title_links(each),
+            _shared(each, each.table.subjects),
+            bool(each.result),
+        )
 
     closest = max(map(fit, understood))
     first, *rivals = tied = [each for each in understood if fit(each) == closest]
@@ -42,7 +47,7 @@ def _best(understood: Sequence[Attempt]) -> Attempt:
         return first
     places = (f"{shown_path(each.table.source)} ({each.table.locations[0]})" for each in tied[:_TABLES_NAMED])
     objection = f"several tables fit the question equally: {', '.join(places)}. Name one, or give its path"
-    return replace(first, result=None, objection=objection, has_rivals=True)
+    return replace(first, result=None, objection=objection, is_final=True)
 
 
 def _nearness(attempt: Attempt) -> tuple[int, int]:
@@ -64,4 +69,8 @@ def _only_a_table_could_answer(attempt: Attempt, retrieved: Sequence[Passage]) -
 
 
 def _title_links(attempt: Attempt) -> int:
-    return len({word for each in attempt.mentions for word in keys(each.text)} & attempt.table.title_words)
+    return _shared(attempt, attempt.table.title_words)
+
+
+def _shared(attempt: Attempt, words: frozenset[str]) -> int:
+    return len({word for each in attempt.mentions for word in keys(each.text)} & words)

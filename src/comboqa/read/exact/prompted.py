@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from comboqa.generate.cleaning import without_reasoning
 from comboqa.generate.model import LanguageModel, Request, complete_all
-from comboqa.read.exact.attempt import Attempt
+from comboqa.read.exact.attempt import Attempt, with_plan
 from comboqa.read.exact.english.words import key
 from comboqa.read.exact.errors import DeclinedError
 from comboqa.read.exact.plans.conditions import Compared, Condition, During, Not, OneOf, Present
@@ -25,7 +25,8 @@ _PLAN_TOKENS = 400
 _CELLS_SHOWN, _CELL_CHARACTERS = 20, 60
 _SIDES = {"is": "in", ">": "after", "<": "before", ">=": "since", "<=": "until"}
 _INSTRUCTION = """Turn the question into a plan over the table. Reply with one JSON object and nothing else:
-{"filters": [{"column": ..., "test": "is" | "is not" | ">" | ">=" | "<" | "<=" | "is given", "values": [...]}],
+{"filters": [{"column": ..., "values": [...],
+              "test": "is" | "is not" | ">" | ">=" | "<" | "<=" | "is given"}],
  "function": null | "count" | "count_distinct" | "sum" | "mean" | "median" | "min" | "max",
  "column": the column that is measured or ranked by; null to count rows,
  "show": the column to list or to group by; null for a single figure,
@@ -63,11 +64,11 @@ def ask_for_plan(llm: LanguageModel, question: str, declined: Attempt, today: da
     text = without_reasoning(completion.text)
     try:
         plan = _plan(_Form.model_validate_json(text[text.find("{") : text.rfind("}") + 1]), table, today)
-        return replace(declined, plan=plan, result=plan.run(table), objection="", is_prompted=True)
     except ValidationError:
         return declined
     except DeclinedError as error:
         return replace(declined, objection=str(error))
+    return with_plan(replace(declined, is_prompted=True), plan)
 
 
 def _described(table: Table, attempt: Attempt) -> str:

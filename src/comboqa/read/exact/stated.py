@@ -21,20 +21,28 @@ _CUE_WORDS = frozenset(word for phrase in (*CUES, *DEGREES) for word in phrase.s
 
 def is_stated(question: str, retrieved: Sequence[Passage]) -> bool:
     """Whether a sentence, or a row that is itself a total or a maximum, says what the question asks."""
-    operations = operations_in(question)
-    asked = [word for word in keys(question) if word not in known.FILLERS and word not in _CUE_WORDS]
-    terms = [{root(each) for each in known.synonyms(word) | {word}} for word in asked]
-    cues = {word for word in keys(question) if word in DEGREES or CUES.get(word, ("",))[0] == "function"}
+    words, operations = keys(question), operations_in(question) | ({"when"} & set(keys(question)))
+    asked = [word for word in words if word not in known.FILLERS and word not in _CUE_WORDS]
+    asked += [word for word in words if word in ("first", "last", "top")]
+    cues = {word for word in words if word in DEGREES or CUES.get(word, ("",))[0] == "function"}
     for passage in retrieved:
-        needed = len(terms) * (_SHARE_IF_RELEVANT if passage.score >= RELEVANT else _SHARE_OF_TERMS)
-        for before, words in _statements(passage):
-            said = {root(word) for word in (*before, *words)}
-            is_row = passage.kind == "table" and any(len(part.fields) > 1 for part in passage.parts)
-            if is_row and (not cues or not cues <= set(words)):
-                continue
-            if 0 < sum(bool(term & said) for term in terms) >= needed and _answers(words, operations, terms):
+        terms, needed = _terms(asked, passage.score)
+        is_row = passage.kind == "table" and any(len(part.fields) > 1 for part in passage.parts)
+        for before, own in _statements(passage):
+            said = {root(word) for word in (*before, *own)}
+            is_on_topic = sum(bool(term & said) for term in terms) >= needed
+            is_on_topic &= any(root(word) in term for word in own for term in terms)
+            if is_on_topic and (not is_row or set() < cues <= set(own)) and _answers(own, operations, terms):
                 return True
     return False
+
+
+def _terms(asked: Sequence[str], score: float) -> tuple[list[set[str]], float]:
+    """The spellings of each word, and how many must be found: the less relevant the passage, the more."""
+    if score < 0:
+        return [{root(word)} for word in asked], len(asked)
+    terms = [{root(each) for each in known.synonyms(word) | {word}} for word in asked]
+    return terms, len(asked) * (_SHARE_IF_RELEVANT if score >= RELEVANT else _SHARE_OF_TERMS)
 
 
 def fits_several_rows(question: str, retrieved: Sequence[Passage], today: date) -> bool:
@@ -68,4 +76,4 @@ def _answers(words: Sequence[str], operations: set[str], terms: Sequence[set[str
     if "count" in operations and not {"number", "count", "headcount", "total"} & set(words):
         following = (words[at + 1 : at + 1 + _WORDS_TO_NOUN] for at in figures)
         return any(root(word) in terms[0] for near in following if "%" not in near for word in near)
-    return bool(figures) or not operations & {"count", "much", "function", "share", "difference"}
+    return bool(figures) or not operations & {"count", "much", "function", "share", "difference", "when"}

@@ -70,7 +70,7 @@ _CUES = {
     "share": {"": "percentage_of percent_of share_of proportion_of fraction_of %_of"},
     "difference": {"": "difference difference_between difference_in difference_of gap_between"},
     "distinct": {"": "different distinct unique"},
-    "often": {"": "often frequently frequent common commonly"},
+    "often": {"": "often frequently frequent common commonly popular"},
     "each": {"": "per each every for_each by_each broken_down_by grouped_by"},
     "compare": {
         ">": "over exceeding exceed exceeded in_excess_of >",
@@ -82,7 +82,8 @@ _CUES = {
     "onward": {
         ">=": "or_more or_higher or_greater or_above or_over or_later or_after and_above and_up and_over "
         "or_older or_taller or_longer or_larger onwards",
-        "<=": "or_less or_fewer or_lower or_below or_under or_earlier or_before and_below and_under or_younger",
+        "<=": "or_less or_fewer or_lower or_below or_under or_earlier or_before and_below and_under "
+        "or_younger",
     },
     "side": {
         "after": "after following next_after followed succeeded",
@@ -121,7 +122,8 @@ _OPERATIONS = frozenset(
     | {"side", "next", "end", "between", "same", "not", "only", "most", "more", "sign"}
 )
 _ASKS_FOR_SEVERAL = re.compile(
-    r"\b(list|all|(which|what|who) (are|were)|(which|what|name|show)( me)?( the)?( \w+)? (?!was|has|does)\w\w+s)\b",
+    r"\b(list|all|every(one|body)|(which|what|who) (are|were)"
+    r"|(which|what|name|show)( me)?( the)?( \w+)? (?!was|has|does)\w\w+s)\b",
     re.IGNORECASE,
 )
 

@@ -20,9 +20,9 @@ TIME = key_set(
 )
 PLACE = key_set("city town location venue place site country nation state region office stadium county")
 PERSON = key_set(
-    "person name employee staff worker player athlete driver rider contestant candidate member student author "
-    "artist owner manager rep salesperson assignee winner champion individual competitor "
-    "participant delegate representative runner swimmer cyclist skier jockey"
+    "person name employee staff worker player athlete driver rider contestant candidate member student "
+    "author artist owner manager rep salesperson assignee winner champion individual competitor participant "
+    "delegate representative runner swimmer cyclist skier jockey"
 )
 PARTIES = key_set("customer client supplier vendor company team club nation country opponent party school")
 ADDITIVE = MONEY | QUANTITY | key_set("hours profit budget")
@@ -38,7 +38,9 @@ NOT_ADDITIVE = (
 HEIGHT, AGE = key_set("height elevation"), key_set("age")
 LENGTH = key_set("length duration distance time span")
 
-ROWS = key_set("row entry record line item time occasion instance listing thing one")
+ROWS = key_set(
+    "row entry record line item time occasion instance listing thing one everyone everybody everything"
+)
 EVENTS = key_set("game match fight race competition tournament event contest round bout")
 
 # Each word of a family may stand for any other, where the table does not have the word itself.
@@ -46,7 +48,6 @@ FAMILIES = (
     key_set("revenue sales turnover amount income value money total"),
     key_set("spend spent spending expense expenditure cost amount money paid pay total"),
     key_set("price cost priced"),
-    key_set("value worth"),
     PAY | key_set("earn earner paid payroll"),
     key_set("quantity qty units pieces"),
     key_set("stock inventory quantity qty"),
@@ -101,20 +102,20 @@ YES, NO = key_set("yes y true"), key_set("no n false")
 
 
 FILLERS = key_set(
-    "a an the of in on at to for from by with as into is are was were be been being am has have had having do "
-    "does did there here this that these those it its their his her they he she them we our us i me my you "
-    "your can could would will please kindly just know want need like let see check calculate compute work_out "
-    "figure_out according according_to based shown given located situated placed made make making got get "
-    "received receive held hold took take taken take_place took_place taken_place came come comes occur "
-    "occurred happen happened recorded logged earned earn achieved achieve scored score played play competed "
-    "compete participated belong belongs belonging work works working employ employed live lives used use "
-    "using contain contains containing included include featured represented mentioned named called known "
-    "column value during within among amongst across out_of currently ever so_far entire whole any either both "
-    "also but whose directly immediately right exist exists went go bring_in brought_in generated generate "
-    "shipped_to sent_to sold_to sold_by paid_to paid_by paid_with delivered_to handled_by billed_to place "
-    "submitted raised incurred filed bought buy ordered purchased sell produced built finished finish ranked "
-    "thanks thank hi hey hello quick question actually altogether other another up about s whats wondering "
-    "able reached reach gained obtained awarded stored carry"
+    "a an the of in on at to for from by with as into is are was were be been being am has have had having "
+    "do does did there here this that these those it its their his her they he she them we our us i me my "
+    "you your can could would will please kindly just know want need like let see check calculate compute "
+    "work_out figure_out according according_to based shown given located situated placed made make making "
+    "got get received receive held hold took take taken take_place took_place taken_place came come comes "
+    "occur occurred happen happened recorded logged earned earn achieved achieve scored score played play "
+    "competed compete participated belong belongs belonging work works working employ employed live lives "
+    "used use using contain contains containing included include featured represented mentioned named "
+    "called known column still yet during within among amongst across out_of currently ever so_far entire whole "
+    "any either both also but whose directly immediately right exist exists went go bring_in brought_in "
+    "generated generate shipped_to sent_to sold_to sold_by paid_to paid_by paid_with delivered_to "
+    "handled_by billed_to place submitted raised incurred filed bought buy ordered purchased sell produced "
+    "built finished finish ranked thanks thank hi hey hello quick question actually altogether other "
+    "another up about s whats wondering able reached reach gained obtained awarded stored carry"
 )
 # These name the event that a figure measures ("units sold"). In a bare count they are a condition.
 DEEDS = key_set(
@@ -130,6 +131,7 @@ COMMON_ADJECTIVES = key_set(
 SUBJECTS = (
     (key_set("salary department dept hire"), key_set("employee staff company")),
     (key_set("stock sku reorder"), key_set("inventory product stock")),
+    (key_set("customer client"), key_set("sale revenue")),
     (key_set("bronze"), key_set("medal")),
     (key_set("opponent opposition visitor score result res victor"), EVENTS | key_set("season against team")),
     (key_set("competition tournament venue circuit"), EVENTS),
@@ -155,6 +157,7 @@ ATTRIBUTES = {
     "long": LENGTH,
     "deep": key_set("depth"),
     "born": key_set("birth dob"),
+    "worth": MONEY,
     "died": key_set("death"),
     "sold": QUANTITY - key_set("stock hand"),
     "report to": key_set("manager supervisor"),

@@ -11,7 +11,7 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _PLURAL = re.compile(
     r"(?<=\w\w)ies$|(?:(?<=ss|ch|sh)|(?<=x)|(?<=tus|nus|pus))es$|(?<=[a-z][a-z])(?<![sui])s$"
 )
-_DERIVED = re.compile(r"(?<=\w{3})(?:ment|ation|ure|ing|ied|ed|er|y|e)$")
+_DERIVED = re.compile(r"(?<=\w{3})(?:ment|ation|ure|ing|ied|ed|er|ely|y|e)$")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "þ": "th", "ð": "d"})
 _IRREGULAR = {
     "people": "person",

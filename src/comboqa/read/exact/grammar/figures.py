@@ -3,11 +3,12 @@
 import re
 
 from comboqa.read.exact.english import vocabulary as known
-from comboqa.read.exact.errors import DeclinedError, NoCalculationError
+from comboqa.read.exact.errors import AmbiguousError, DeclinedError, NoCalculationError
 from comboqa.read.exact.grammar.counting import take_count
 from comboqa.read.exact.grammar.defaults import amount_column
 from comboqa.read.exact.grammar.mentions import Mention
 from comboqa.read.exact.grammar.phrase import NOUNS, Phrase
+from comboqa.read.exact.grammar.quantifiers import require_row_by_row
 from comboqa.read.exact.grammar.slots import names_one_row, take_figure, take_function, take_shown, take_where
 from comboqa.read.exact.plans.combined import Agreed, Share
 from comboqa.read.exact.plans.conditions import OneOf, Present, Where, rows_meeting
@@ -22,6 +23,7 @@ _SEVERAL = re.compile(r"[,;/]| and |(?:\S+ ){5}")
 
 def figure(phrase: Phrase) -> Plan | None:
     table, is_distinct = phrase.table, phrase.has("distinct")
+    says_per = phrase.first("each").key == "per"
     group = _take_group(phrase)
     cue = phrase.first("count") or phrase.first("much") or phrase.first("function")
     if not cue:
@@ -31,15 +33,21 @@ def figure(phrase: Phrase) -> Plan | None:
     measure = _take_measure(phrase, cue, head)
     where = take_where(phrase, counts_rows=measure.is_count)
     if group:
+        is_additive = measure.column and measure.column.is_about(known.ADDITIVE)
+        if measure.function == "mean" and is_additive and says_per and not phrase.has("rows"):
+            raise AmbiguousError(
+                f"it could mean the average row for each value of {group}, or the average total"
+            )
         return Grouped(group, measure, None, where)
     # The cell may hold the figure, or a list of the things that are counted.
     if (measure.column or head.is_a("noun")) and names_one_row(table, where):
         raise NoCalculationError
     _require_rows(table, where)
     plan = Figure(measure, where)
-    if measure.function == "count_distinct" and measure.column and not is_distinct:
-        return _count_of_values(table, plan, measure.column)
-    return plan
+    if measure.function != "count_distinct" or not measure.column:
+        return plan
+    require_row_by_row(phrase, measure.column)
+    return plan if is_distinct else _count_of_values(table, plan, measure.column)
 
 
 def share(phrase: Phrase) -> Plan | None:
@@ -68,11 +76,13 @@ def _take_measure(phrase: Phrase, cue: Mention, head: Mention) -> Measure:
         return Measure(function, column)
     # "Total orders" is a count, where "total expenses" and "the sum of the orders" are money.
     is_money = head.key in known.MONEY | {"purchase"} or cue.key.startswith(("sum", "how"))
-    has_no_amount = not phrase.table.measures or (head.is_a("rows") and not is_money)
-    if function == "sum" and head.is_a(NOUNS) and has_no_amount:
+    is_countable = head.is_plural and (head.is_a("rows") or not phrase.table.measures)
+    if function == "sum" and head.is_a(NOUNS) and is_countable and not is_money:
         return take_count(phrase, cue, head)
-    if cue.is_a("count") or head.is_a("noun|column"):
-        raise DeclinedError(f"no column holds a figure for “{head.text}”")
+    if cue.is_a("count"):
+        raise DeclinedError(f"a plan cannot take the {function} of a number of rows")
+    if head.is_a("noun|column"):
+        raise DeclinedError(f"no column holds figures for “{head.text}”")
     return Measure(function, amount_column(phrase.table, cue.text))
 
 
@@ -93,7 +103,7 @@ def _count_of_values(table: Table, plan: Figure, column: Column) -> Plan:
     """ "How many authors", where the question does not say "different"."""
     cells = column.cells.take(rows_meeting(table, plan.where))
     if len(cells) == 1 and column.is_text and not column.is_identifier and _SEVERAL.search(cells[0].as_py()):
-        raise DeclinedError(f"the one cell under {column.name} that fits may hold several")
+        raise AmbiguousError(f"the one cell under {column.name} that fits may hold several")
     if table.is_titled or len(column.texts) < _NEARLY_UNIQUE * len(table):
         return plan
     # Two rows with one name may be one thing twice, or two things.

@@ -14,6 +14,8 @@ from comboqa.read.exact.tables.table import Table
 
 SAME_ROOT = 0.88
 """The closeness of "hired" to "Hire"."""
+LISTED = 0.9
+"""The closeness of "France" to "Paris, France"."""
 _SEASON = re.compile(r"\d{4} \d{2,4}")
 _ITEM_BREAK = re.compile(r"[,;/()|]| [-–&] | and ")
 _NEGATIONS = ("not", "non", "no", "un")
@@ -53,7 +55,7 @@ def cells_named(phrase: str, table: Table) -> tuple[float, tuple[OneOf, ...]]:
     columns = [column for column in table.columns if not column.is_measure and column.is_date <= is_season]
     found = [match for column in columns if (match := _cells(phrase, spellings, column))]
     best = max((weight for weight, _ in found), default=0.0)
-    return best, tuple(cells for weight, cells in found if weight == best or weight >= 0.9)
+    return best, tuple(cells for weight, cells in found if weight == best or weight >= LISTED)
 
 
 def _closeness(phrase: str, column: Column) -> float:
@@ -131,7 +133,7 @@ def _cells(phrase: str, spellings: set[str], column: Column) -> tuple[float, One
     if whole:
         return 1.0, OneOf(column, tuple(sorted(whole + listing)))
     if listing:
-        return 0.9, OneOf(column, tuple(sorted(listing + partial)), "item")
+        return LISTED, OneOf(column, tuple(sorted(listing + partial)), "item")
     return (0.76, OneOf(column, tuple(partial), "words")) if partial else None
 
 

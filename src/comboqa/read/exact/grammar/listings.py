@@ -4,6 +4,7 @@ from comboqa.read.exact.english import vocabulary as known
 from comboqa.read.exact.errors import DeclinedError, NoCalculationError
 from comboqa.read.exact.grammar.mentions import Mention
 from comboqa.read.exact.grammar.phrase import Phrase
+from comboqa.read.exact.grammar.quantifiers import require_row_by_row
 from comboqa.read.exact.grammar.slots import take_shown, take_where, target_of
 from comboqa.read.exact.plans.conditions import During, Where, is_point, rows_meeting
 from comboqa.read.exact.plans.measures import Measure
@@ -27,6 +28,7 @@ def listing(phrase: Phrase) -> Plan:
         if not shown.column.is_about(known.ADDITIVE) or shown.column.is_about(known.NOT_ADDITIVE):
             raise DeclinedError(f"{len(rows):,} rows fit. Ask for the total, average or list of {shown}")
         return Figure(Measure("sum", shown.column), where)
+    require_row_by_row(phrase, shown.column)
     if not wants_all and (nearest := _nearest_date(shown, where)):
         return nearest
     return _expecting(phrase, Listing(shown, where), expected)

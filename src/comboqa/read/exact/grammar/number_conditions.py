@@ -63,11 +63,14 @@ def _column_near(phrase: Phrase, first: Mention, last: Mention) -> Column | None
         after = phrase.after(after)
     if before.is_a("not"):
         before = phrase.before(before)
-    if after.is_a("column") and after.names_numbers and set(after.lead) <= {"in", "of", "a", "for"}:
+    is_figure = after.is_a("column") and any(c.is_number and not c.is_identifier for c in after.columns)
+    if is_figure and set(after.lead) <= {"in", "of", "a", "for"}:
         phrase.remove(after)
         columns = [column for column in after.columns if column.is_number]
         return the_one([column for column in columns if column in before.columns] or columns, after.text)
-    if before.names_numbers and (before.is_a("column") or first.is_a("number")):
+    # "Order 17" is a name, and in "orders over 17" the bound is not on the Order ID.
+    names_rows = before.key in phrase.table.subjects and any(c.is_identifier for c in before.columns)
+    if before.names_numbers and (first.is_a("number") or (before.is_a("column") and not names_rows)):
         if not phrase.before(before).is_a("function|much|most|count"):
             phrase.remove(before)
         return the_one([column for column in before.columns if column.is_number], before.text)

@@ -30,7 +30,9 @@ def target_of(phrase: Phrase) -> Mention:
     following = phrase.mentions[phrase.mentions.index(opening) + 1 :] if opening else phrase.mentions
     for mention in (each for each in following if each.is_a(NOUNS)):
         after = phrase.after(mention)
-        is_modifier = not mention.is_a("column") and after.is_attached and not after.names_numbers
+        # "Order" is a modifier in "the order date" and "the largest order amount", not in "which order cost".
+        may_be_verb = after.names_numbers and not phrase.before(mention).is_a("most")
+        is_modifier = not mention.is_a("column") and after.is_attached and not may_be_verb
         is_name_of = mention.key == "name" and after.lead[:1] == ("of",) and len(phrase.all("column")) > 1
         if not is_name_of and not (is_modifier and after.is_a("column")):
             return mention if opening.meaning != "who" or _says_who(phrase, mention) else opening
@@ -103,8 +105,8 @@ def take_where(phrase: Phrase, *, counts_rows: bool = False) -> Where:
 
 
 def names_one_row(table: Table, where: Where) -> bool:
-    is_named = len(table) == 1 or any(is_point(each) and each.column.is_unique for each in where)
-    return is_named and len(rows_meeting(table, where)) == 1
+    naming = [each for each in where if is_point(each) and each.column.is_unique]
+    return len(table) == 1 or any(len(rows_meeting(table, [each])) == 1 for each in naming)
 
 
 def _stands_alone(phrase: Phrase, opening: Mention) -> bool:

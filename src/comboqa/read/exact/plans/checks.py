@@ -27,13 +27,13 @@ def require_comparable(column: Column) -> None:
         raise DeclinedError(f"{column.name} does not hold numbers or dates")
     if column.has_unclear_dates:
         raise DeclinedError(
-            f"the dates under {column.name}, such as {column.sample[0]}, could have the day or the month first. "
-            "Write them as YYYY-MM-DD"
+            f"the dates under {column.name}, such as {column.sample[0]}, could have the day or the month "
+            "first. Write them as YYYY-MM-DD"
         )
 
 
 def require_readable(table: Table, column: Column, rows: pa.Array) -> None:
-    """A word such as "pending" is a gap. A cell with digits, such as "10-12", is a figure that would be lost."""
+    """A word such as "pending" is a gap. A cell such as "10-12" is a figure, which must not be lost."""
     unread = rows.filter(pc.and_(column.values.take(rows).is_null(), column.filled.take(rows)))
     with_digits = unread.filter(pc.match_substring_regex(column.cells.take(unread), r"\d"))
     if len(with_digits):

@@ -199,7 +199,7 @@ def in_words(conditions: Sequence[Condition]) -> str:
 def is_point(condition: Condition) -> bool:
     """Whether it picks out values, as against a range that is open at one end."""
     if isinstance(condition, Joined):
-        return condition.word == "or" or isinstance(condition.conditions[0], OneOf | During)
+        return condition.word == "or" or all(map(is_point, condition.conditions))
     if isinstance(condition, During):
         return condition.side == "in"
     return isinstance(condition, OneOf) or (isinstance(condition, Compared) and condition.sign == "=")
