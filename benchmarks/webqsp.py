@@ -56,6 +56,12 @@ def main() -> None:
     ]
     hits = [exact_match(guess[0], gold) for guess, gold in cases]
     given = [hit for hit, answer in zip(hits, answers, strict=True) if answer.answer is not None]
+    # A citation of a whole relation quotes no single fact, and so has no fields.
+    gathered = [
+        mean(exact_match(item, gold) for item in guess)
+        for answer, (guess, gold) in zip(answers, cases, strict=True)
+        if answer.answer is not None and not answer.citations[0].fields
+    ]
     reachable = [[each for each in gold if normalize(each) in in_graph] for _, gold in cases]
     figures = {
         "hits@1": mean(hits),
@@ -67,6 +73,8 @@ def main() -> None:
         "questions with a right answer in the graph": mean(map(bool, reachable)),
         "questions answered": len(given) / len(hits),
         "hits@1 of those answered": mean(given or [0]),
+        "questions answered with a whole relation": len(gathered) / len(hits),
+        "precision of their items": mean(gathered or [0]),
     }
     print(f"{len(records)} questions")
     for name, value in figures.items():

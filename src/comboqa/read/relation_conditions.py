@@ -41,9 +41,8 @@ class Selection:
         """Whether the question's words alone say this selection."""
         laid = self.laid
         # "Ada's manager" need not be her deputy manager, but "the board" is its members.
-        is_named = (
-            laid.predicate and laid.unsaid <= (request.wanted != "any")
-        ) or self.relation.anchor_role in TYPES
+        may_lack = 0 if request.wanted == "any" else 1
+        is_named = (laid.predicate and laid.unsaid <= may_lack) or self.relation.anchor_role in TYPES
         is_described = not laid.predicate and (laid.rest or laid.head is not None)
         return not self.open_words and bool(is_named or (is_described and self.conditions))
 
