@@ -29,7 +29,7 @@ def lines():
 
 @pytest.fixture(scope="session")
 def records():
-    """Each has an evidential passage and another, then a consistent generated passage and a conflicting one."""
+    """Each retrieves an evidential passage and another, and generates a consistent and a conflicting one."""
     return [
         {
             "question": f"Who keeps the {place} lighthouse?",

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -11,12 +12,12 @@ from comboqa.read.fid import FidReader
 from comboqa.records import Passage, Question, Unit
 from comboqa.train.journal import Journal
 from comboqa.train.labels import Labelled, count_labels, read_labels
-from comboqa.train.mining import mine_by_encoding_anew, mine_example
+from comboqa.train.mining import mine_example
 from comboqa.train.silver import Silver, mine, with_random_negative
 
 ASKED = "Who designed the Karsten Bridge?"
 PASSAGES = ("The Karsten Bridge was designed by Petra Lindgren.", "Omar Haddad painted it.", "It is long.")
-GENERATED = ("Petra Lindgren designed the Karsten Bridge.", "Karl Moser designed the Karsten Bridge.")
+GENERATED = ("Petra Lindgren designed it.", 4 * "The Karsten Bridge was designed by Karl Moser. ")
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
@@ -55,7 +56,11 @@ def test_mining_equals_encoding_every_variant_anew_in_float(floats, monkeypatch)
     reader = FidReader.load("google/flan-t5-small")
     question = Question(ASKED, tuple(map(Passage, PASSAGES)), GENERATED)
     examples = [Example("1", question, (answer,)) for answer in ("Petra Lindgren", "Omar Haddad")]
-    expected = [mine_by_encoding_anew(reader, example) for example in examples]
+
+    def judge(example, views):
+        return [example.is_right(reader.open(ASKED).read([view])[0].answer) for view in views]
+
+    expected = [mine(question.retrieved, GENERATED, partial(judge, example)) for example in examples]
     assert all(count_labels([Labelled(question, silver) for silver in expected]).values())
 
     encoded, encode = [], reader.network.encode

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import torch
 from accelerate.utils import gather_object
-from torch.distributed.nn.functional import all_gather
 from torch.nn.functional import cross_entropy, kl_div, normalize
 
 from comboqa.models.checkpoint import embedding_prefixes, pools_first_token
@@ -21,6 +20,19 @@ from comboqa.train.settings import RetrieverTraining
 
 _HIDDEN = -1e4
 _DEV_NEGATIVES = 7
+
+
+class _Gathered(torch.autograd.Function):  # type: ignore[misc]
+    """Every process's passages are negatives for every query, and learn from all of them."""
+
+    @staticmethod
+    def forward(context: Any, vectors: Any) -> Any:
+        return accelerator().gather(vectors)
+
+    @staticmethod
+    def backward(context: Any, gradient: Any) -> Any:
+        group = accelerator()
+        return group.reduce(gradient.contiguous(), "sum").chunk(group.num_processes)[group.process_index]
 
 
 class EmbeddingObjective:
@@ -45,11 +57,8 @@ class EmbeddingObjective:
             for query, row in zip(queries, drawn, strict=True)
             for n in row
         ]
-        vectors, group = self._passages(texts), accelerator()
-        first = group.process_index * len(texts)
-        if group.num_processes > 1:
-            # Every process's passages are negatives for every query, and learn from all of them.
-            vectors, texts = torch.cat(all_gather(vectors)), gather_object(texts)
+        first = accelerator().process_index * len(texts)
+        vectors, texts = _Gathered.apply(self._passages(texts)), gather_object(texts)
         own = first + torch.arange(len(queries) * len(drawn[0]), device=device()).view(len(queries), -1)
         asked = self._queries(queries)
         # Dividing by the temperature magnifies rounding, so this one product is in float.

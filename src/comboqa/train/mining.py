@@ -32,16 +32,6 @@ def mine_example(reader: Reader, example: Example) -> Silver:
     return mine(question.retrieved or (), question.generated or (), judge)
 
 
-def mine_by_encoding_anew(reader: Reader, example: Example) -> Silver:
-    """The paper's way, with a call to the reader for each variant. `mine_example` is held to it."""
-    question = example.question
-
-    def judge(views: Sequence[Sequence[Unit]]) -> list[bool]:
-        return [example.is_right(reader.open(question.text).read([view])[0].answer) for view in views]
-
-    return mine(question.retrieved or (), question.generated or (), judge)
-
-
 def mine_labels(
     gathered: Sequence[Example], reader_name: str, settings: MiningSettings, journal: Journal
 ) -> list[Labelled]:

@@ -32,7 +32,7 @@ class Trainee:
             cause = str(error).splitlines()[0]
             raise ComboQAError(f"Could not load the model {settings.model}: {cause}") from error
         if settings.gradient_checkpointing:
-            self.model.gradient_checkpointing_enable({"use_reentrant": False})
+            self.model.activation_checkpointing_enable({"use_reentrant": False})
         self._adapted = _with_lora(self.model, task, settings.lora_rank) if settings.lora_rank else None
         if task == "embedding" and getattr(self.model, "pooler", None):
             # It is never used, and distributed training would wait for its gradient.
@@ -75,8 +75,8 @@ def _with_lora(model: Any, task: Task, rank: int) -> Any:
     return get_peft_model(model, config)
 
 
-def run_by_length(rows: Sequence[Sequence[int]], run: Callable[[list[int], Any, Any], Any]) -> list[Any]:
-    """The unpadded output for each row. `run` takes the positions, tokens and mask of rows of like length."""
+def run_by_length(rows: Sequence[Any], run: Callable[[list[int], Any, Any], Any]) -> list[Any]:
+    """The unpadded output for each row. `run` takes the positions, values and mask of rows of like length."""
     outputs = {}
     for positions in _like_lengths([len(row) for row in rows]):
         results = run(positions, *padded([rows[position] for position in positions], device()))

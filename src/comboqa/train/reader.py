@@ -73,7 +73,7 @@ class ReaderObjective:
     def loss(self, visits: list[tuple[Lesson, Random]]) -> Any:
         model, reader = self.trainee.model, self.reader
         units = [reader.tokens(each.example.question.text, unit) for each, _ in visits for unit in each.units]
-        encoded = iter(run_by_length(units, lambda _, ids, mask: model.encoder(ids, mask).last_hidden_state))
+        encoded = iter(self._encode(units))
         states, mask = padded(
             [torch.cat([next(encoded) for _ in each.units]) for each, _ in visits], device()
         )
@@ -101,6 +101,16 @@ class ReaderObjective:
 
     def judge(self, lessons: Sequence[Lesson], predictions: list[str]) -> float:
         return fmean(each.example.is_right(said) for each, said in zip(lessons, predictions, strict=True))
+
+    def _encode(self, units: Sequence[Sequence[int]]) -> list[Any]:
+        encoder = self.trainee.model.encoder
+
+        def run(positions: list[int], vectors: Any, mask: Any) -> Any:
+            return encoder(inputs_embeds=vectors, attention_mask=mask).last_hidden_state
+
+        # One look-up serves all units, since each makes a gradient as large as the vocabulary.
+        tokens = torch.tensor([token for unit in units for token in unit], device=device())
+        return run_by_length(encoder.get_input_embeddings()(tokens).split(list(map(len, units))), run)
 
 
 def train_reader(
