@@ -39,6 +39,8 @@ def editions(store):
         assert texts == [f"edition {edition} item {number}" for number in range(25 + edition % 2)]
         result.append(edition)
     assert len(found(store, "item", k=500)) == sum(25 + edition % 2 for edition in result)
+    nearest = store.vector_search(HashingEmbedder().embed_queries(["item"])[0], 500, Scope())
+    assert len(nearest) == store.status().embedded
     return result
 
 

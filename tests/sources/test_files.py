@@ -33,6 +33,14 @@ def test_the_sample_never_ends_inside_a_character(tmp_path, encoding):
     assert files.read_text(tmp_path / "a.txt") == text
 
 
+@pytest.mark.parametrize(
+    "text", ["Taxi;45,20 €\nCafé;3,10 €\n", "Zoë,Müller,稻懊岿纲\nSão Paulo,1,é\n", "€", "\ufffd é"]
+)
+def test_valid_utf8_is_never_taken_for_a_code_page(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text, encoding="utf-8")
+    assert files.read_text(tmp_path / "a.csv") == text
+
+
 def test_another_code_page_is_refused_and_not_garbled(tmp_path):
     (tmp_path / "a.txt").write_text("Москва является столицей России.", encoding="cp1251")
     with pytest.raises(UnreadableFileError, match="save it as UTF-8"):

@@ -104,10 +104,12 @@ def read_text(path: Path) -> str:
 
 
 def _encoding(path: Path) -> str:
-    from charset_normalizer import from_bytes
-
     with open_bytes(path) as stream:
         sample = _telling_sample(stream)
+    if b"\0" not in sample and _is_mostly_utf8(sample):
+        return "utf_8_sig"
+    from charset_normalizer import from_bytes
+
     match = from_bytes(
         sample, cp_isolation=_ENCODINGS, threshold=_MAX_MESS, preemptive_behaviour=False
     ).best()
@@ -119,7 +121,14 @@ def _encoding(path: Path) -> str:
         raise UnreadableFileError(
             "it is not text in UTF-8, UTF-16 or Windows-1252; if it is text, save it as UTF-8"
         )
-    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    return match.encoding
+
+
+def _is_mostly_utf8(sample: bytes) -> bool:
+    """The detector can prefer "â‚¬" to "€". A stray byte in UTF-8 is then refused, and garbles nothing."""
+    text = sample.decode(errors="ignore")
+    valid_bytes = len(text.encode())
+    return valid_bytes - len(text) >= len(sample) - valid_bytes
 
 
 def _telling_sample(stream: BinaryIO) -> bytes:
