@@ -11,14 +11,17 @@ from comboqa.sources.grid import Grid
 IMAGE = "q 500 0 0 700 50 50 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q\n"
 
 
-def write_pdf(path, pages, *, page_settings="", title="", trailer=""):
+def write_pdf(path, pages, *, page_settings="", title="", trailer="", catalog=""):
     """A PDF of letter-size pages, each given as its drawing commands."""
     fonts = " ".join(
         f"/{name} << /Type /Font /Subtype /Type1 /BaseFont /{face} /Encoding /WinAnsiEncoding >>"
         for name, face in (("Plain", "Helvetica"), ("Bold", "Helvetica-Bold"))
     )
     kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
-    objects = ["<< /Type /Catalog /Pages 2 0 R >>", f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>"]
+    objects = [
+        f"<< /Type /Catalog /Pages 2 0 R {catalog} >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
+    ]
     for commands in pages:
         objects.append(
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] {page_settings} "
@@ -240,6 +243,19 @@ def test_a_short_bold_line_with_nothing_under_it_is_kept(tmp_path):
     page = text("The goods were sent on the first of May, as agreed.") + text("Total 450", y=600, font="Bold")
     (passage,) = passages_of(write_pdf(tmp_path / "a.pdf", [page]))
     assert passage.text.endswith("\nTotal 450")
+
+
+def test_what_was_typed_into_a_form_is_read_with_its_label(tmp_path):
+    fields = [
+        "/FT /Tx /T (f1) /TU (Full name:) /V (Zoë Roy)",
+        "/FT /Tx /T (Town) /V (Lyon)",
+        "/FT /Tx /T (Phone)",
+        "/FT /Btn /T (Smoker) /V /Off /AS /Off",
+    ]
+    widgets = " ".join(f"<< /Type /Annot /Subtype /Widget /Rect [0 0 9 9] {field} >>" for field in fields)
+    form = {"page_settings": f"/Annots [{widgets}]", "catalog": "/AcroForm << /Fields [] >>"}
+    _, filled = passages_of(write_pdf(tmp_path / "a.pdf", [text("Apply here.")], **form))
+    assert (filled.text, filled.location) == ("Full name: Zoë Roy\nTown: Lyon", "page 1")
 
 
 def test_a_locked_file_is_refused(tmp_path):

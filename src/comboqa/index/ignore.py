@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from pathspec import GitIgnoreSpec, Pattern
+from pathspec import GitIgnoreSpec
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 
 class Rules(NamedTuple):
@@ -19,7 +20,7 @@ def rules_in(folder: Path) -> tuple[Rules, ...]:
     path = folder / ".gitignore"
     if not path.is_file():
         return ()
-    patterns: list[Pattern] = []
+    patterns: list[GitIgnoreSpecPattern] = []
     for line in path.read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines():
         # Git lets a malformed pattern match nothing.
         with suppress(ValueError):

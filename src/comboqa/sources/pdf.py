@@ -7,7 +7,7 @@ from pathlib import Path
 
 from comboqa.errors import UnreadableFileError
 from comboqa.records import shown_path
-from comboqa.sources.blocks import Block, Place, Title
+from comboqa.sources.blocks import Block, Place, Prose, Title
 from comboqa.sources.grid import Grid, GridRow
 from comboqa.sources.outline import LIST_MARKER, Outline, as_item, joined, margin_notes
 from comboqa.sources.pdf_aligned_tables import with_aligned_tables
@@ -35,6 +35,9 @@ def read(path: Path) -> Iterator[Block]:
         yield Title(title)
     body = (item for items in contents for item in items if isinstance(item, Table) or item not in running)
     yield from _blocks(body, typography)
+    for page in pages:
+        place = Place("page", page.number, page.number)
+        yield from (Prose(field, place, ("Filled in",)) for field in page.fields)
     yield from margin_notes(
         (line.page, line.text) for lines in outside_tables for line in lines if line in running
     )

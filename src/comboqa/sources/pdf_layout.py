@@ -62,6 +62,8 @@ class Page:
     """The straight horizontal and vertical strokes."""
     is_pictured: bool
     """It has much picture and little text, as a scanned page has."""
+    fields: list[str]
+    """The form fields that are filled in, as "label: value"."""
 
 
 @dataclass(frozen=True, slots=True)

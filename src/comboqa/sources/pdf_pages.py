@@ -12,6 +12,7 @@ import pypdfium2.raw as raw
 
 from comboqa.errors import UnreadableFileError
 from comboqa.sources.outline import tidy
+from comboqa.sources.pdf_forms import filled_fields
 from comboqa.sources.pdf_layout import RULE_THICKNESS, Box, Page, ToScreen, around
 from comboqa.sources.pdf_lines import read_lines
 
@@ -32,6 +33,8 @@ def read_pages(path: Path) -> tuple[str, list[Page]]:
                 raise UnreadableFileError("it is password-protected; save a copy without one") from error
             raise
         with closing(document):
+            if document.get_formtype() == raw.FORMTYPE_ACRO_FORM:
+                document.init_forms()
             pages = [_page(document, index) for index in range(len(document))]
             return tidy(document.get_metadata_value("Title")), pages
 
@@ -43,7 +46,9 @@ def _page(document: pdfium.PdfDocument, index: int) -> Page:
         rules = list(_rules(page, to_screen)) if lines else []
         width, height = page.get_size()
         is_pictured = len(lines) <= _STAMP_LINES and _pictured_area(page) > _PICTURED_SHARE * width * height
-        return Page(index + 1, width, height, lines, rules, is_pictured)
+        # Each button of a group has the group's value.
+        fields = list(dict.fromkeys(filled_fields(document, page)))
+        return Page(index + 1, width, height, lines, rules, is_pictured, fields)
 
 
 def _pictured_area(page: pdfium.PdfPage) -> float:
