@@ -104,18 +104,19 @@ YES, NO = key_set("yes y true"), key_set("no n false")
 FILLERS = key_set(
     "a an the of in on at to for from by with as into is are was were be been being am has have had having "
     "do does did there here this that these those it its their his her they he she them we our us i me my "
-    "you your can could would will please kindly just know want need like let see check calculate compute "
+    "you your can could would please kindly just know want need like let see check calculate compute "
     "work_out figure_out according according_to based shown given located situated placed made make making "
     "got get received receive held hold took take taken take_place took_place taken_place came come comes "
     "occur occurred happen happened recorded logged earned earn achieved achieve scored score played play "
     "competed compete participated belong belongs belonging work works working employ employed live lives "
     "used use using contain contains containing included include featured represented mentioned named "
-    "called known column still yet during within among amongst across out_of currently ever so_far entire whole "
-    "any either both also but whose directly immediately right exist exists went go bring_in brought_in "
-    "generated generate shipped_to sent_to sold_to sold_by paid_to paid_by paid_with delivered_to "
-    "handled_by billed_to place submitted raised incurred filed bought buy ordered purchased sell produced "
-    "built finished finish ranked thanks thank hi hey hello quick question actually altogether other "
-    "another up about s whats wondering able reached reach gained obtained awarded stored carry"
+    "called known column still yet during within among amongst across out_of currently ever so_far entire "
+    "whole any either both also but whose directly immediately right exist exists went go bring_in "
+    "brought_in generated generate shipped_to sent_to sold_to sold_by paid_to paid_by paid_with "
+    "delivered_to handled_by billed_to place submitted raised incurred filed bought buy ordered purchased "
+    "sell produced built finished finish ranked thanks thank hi hey hello quick question actually "
+    "altogether other another up about s whats wondering able reached reach gained obtained awarded stored "
+    "carry"
 )
 # These name the event that a figure measures ("units sold"). In a bare count they are a condition.
 DEEDS = key_set(

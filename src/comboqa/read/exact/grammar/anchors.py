@@ -4,7 +4,7 @@ from comboqa.read.exact.english import vocabulary as known
 from comboqa.read.exact.errors import DeclinedError
 from comboqa.read.exact.grammar.defaults import degree_column, figure_column, points_up
 from comboqa.read.exact.grammar.mentions import Mention
-from comboqa.read.exact.grammar.order import direction
+from comboqa.read.exact.grammar.order import direction, time_column
 from comboqa.read.exact.grammar.phrase import Phrase, the_one
 from comboqa.read.exact.grammar.slots import take_shown, take_where, target_of
 from comboqa.read.exact.grammar.value_conditions import combine_conditions
@@ -24,13 +24,18 @@ def neighbour(phrase: Phrase) -> Plan | None:
         return None
     side, _, anchor = found
     own, table = found[2].condition.column, phrase.table
-    if side.meaning in ("before", "after") and direction(phrase) != 1:
-        raise DeclinedError(f"the rows are not in order of date, so “{side.text}” is unclear")
     is_after, row = side.meaning in ("after", "below"), _take_row(phrase, anchor)
     start, stop = (row + 1, len(table)) if is_after else (0, row)
-    phrase.condense(found, Rows(own, start, stop, f"{'after' if is_after else 'before'} “{anchor.text}”"))
+    beyond: Condition = Rows(own, start, stop, f"{'after' if is_after else 'before'} “{anchor.text}”")
+    dates = time_column(phrase) if side.meaning in ("before", "after") and direction(phrase) != 1 else None
+    if dates and (when := dates.values[row].as_py()):
+        beyond = Compared(dates, ">" if is_after else "<", when)
+    phrase.condense(found, beyond)
     target = target_of(phrase)
-    if phrase.has("count|much|function|most|only") or target.is_plural:
+    wants_several = phrase.has("count|much|function|most|only") or target.is_plural
+    if dates and not (wants_several and isinstance(beyond, Compared)):
+        raise DeclinedError(f"the rows are not in order of date, so “{side.text}” is unclear")
+    if wants_several:
         return None
     nearest = [each for each in phrase.all("end") if (each.meaning == "first") == is_after]
     phrase.remove(*phrase.all("next"), *nearest)

@@ -2,14 +2,11 @@
 
 from dataclasses import replace
 
-import pyarrow.compute as pc
-
 from comboqa.read.exact.english import vocabulary as known
 from comboqa.read.exact.grammar.defaults import degree_column, figure_column
 from comboqa.read.exact.grammar.mentions import ABSENT, Mention
 from comboqa.read.exact.grammar.phrase import NOUNS, Phrase
 from comboqa.read.exact.tables.column import Column
-from comboqa.read.exact.tables.dates import YEAR
 from comboqa.read.exact.tables.table import Table
 
 _BEFORE_A_NOUN = "count|ask|end|most|only|next|function|list|number|distinct"
@@ -92,10 +89,7 @@ def _is_year(phrase: Phrase, number: Mention) -> bool:
 
 
 def _spans(column: Column, year: float) -> bool:
-    if not column.has_years:
-        return False
-    ends = pc.min_max(column.values).as_py()
-    return bool(ends["min"] // YEAR - _YEARS_BEYOND <= year <= ends["max"] // YEAR + _YEARS_BEYOND)
+    return bool(column.years and column.years[0] - _YEARS_BEYOND <= year <= column.years[1] + _YEARS_BEYOND)
 
 
 def _spell_out_comparison(phrase: Phrase, more: Mention) -> None:

@@ -49,7 +49,7 @@ def _of_column(phrase: Phrase, cue: Mention, head: Mention, is_distinct: bool) -
     if head.names_amounts and not is_distinct:
         return _of_amounts(phrase, cue, head)
     columns = [column for column in head.columns if not column.is_date] or head.columns
-    columns = date_columns(phrase) if len(columns) > 1 and columns[0].is_date else columns
+    columns = list(date_columns(phrase)) if len(columns) > 1 and columns[0].is_date else columns
     column = the_one([each for each in columns if each.is_identifier] or columns, head.text)
     phrase.used.add(column)
     if column.is_yes_no:

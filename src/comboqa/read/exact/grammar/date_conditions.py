@@ -1,5 +1,6 @@
 """Conditions on dates: "in March", "since 2020", "between 1 May and 3 June 2024"."""
 
+from comboqa.read.exact.errors import AmbiguousError
 from comboqa.read.exact.grammar.defaults import date_columns
 from comboqa.read.exact.grammar.mentions import Mention
 from comboqa.read.exact.grammar.phrase import Phrase, the_one
@@ -54,4 +55,7 @@ def _during(phrase: Phrase, period: Period, side: str, words: str) -> Condition:
         # The year and the month may each have a column.
         halves = Period(year, year + YEAR - 1), Period(period.start - year, period.end - year)
         return Joined(tuple(_during(phrase, half, side, words) for half in halves), "and")
-    return During(the_one(columns, words), period, side)
+    column = the_one(columns, words)
+    if side != "in" and not period.has_year and column.years and column.years[0] < column.years[1]:
+        raise AmbiguousError(f"{column.name} runs over several years. Say of which year “{words}” is")
+    return During(column, period, side)

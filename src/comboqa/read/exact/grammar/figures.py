@@ -42,6 +42,8 @@ def figure(phrase: Phrase) -> Plan | None:
     # The cell may hold the figure, or a list of the things that are counted.
     if (measure.column or head.is_a("noun")) and names_one_row(table, where):
         raise NoCalculationError
+    if cue.is_a("much") and any(each.lead[-1:] in (("a",), ("an",)) for each in phrase.all("condition")):
+        raise AmbiguousError("it asks about one thing, and several rows fit. Ask for a total or an average")
     _require_rows(table, where)
     plan = Figure(measure, where)
     if measure.function != "count_distinct" or not measure.column:
@@ -68,6 +70,7 @@ def share(phrase: Phrase) -> Plan | None:
 
 
 def _take_measure(phrase: Phrase, cue: Mention, head: Mention) -> Measure:
+    following = phrase.after(cue)
     function = take_function(phrase) or "sum"
     phrase.remove(cue)
     if cue.is_a("count") and function == "sum":
@@ -75,7 +78,13 @@ def _take_measure(phrase: Phrase, cue: Mention, head: Mention) -> Measure:
     if column := take_figure(phrase, head):
         return Measure(function, column)
     # "Total orders" is a count, where "total expenses" and "the sum of the orders" are money.
-    is_money = head.key in known.MONEY | {"purchase"} or cue.key.startswith(("sum", "how"))
+    is_total_of = cue.key == "total of" or following.follows({"for", "of"})
+    has_money = any(column.is_money for column in phrase.table.columns)
+    is_money = (
+        head.key in known.MONEY | {"purchase"}
+        or cue.key.startswith(("sum", "how"))
+        or (is_total_of and has_money)
+    )
     is_countable = head.is_plural and (head.is_a("rows") or not phrase.table.measures)
     if function == "sum" and head.is_a(NOUNS) and is_countable and not is_money:
         return take_count(phrase, cue, head)

@@ -24,7 +24,7 @@ def listing(phrase: Phrase) -> Plan:
     repeats_question = any(is_point(each) and each.column is shown.column for each in where)
     if (is_one_cell and not expected) or (not wants_all and (not where or repeats_question)):
         raise NoCalculationError
-    if shown.column.is_measure and len(rows) > 1 and not phrase.has("list"):
+    if shown.column.is_measure and len(rows) > 1 and all(each.key == "all" for each in phrase.all("list")):
         if not shown.column.is_about(known.ADDITIVE) or shown.column.is_about(known.NOT_ADDITIVE):
             raise DeclinedError(f"{len(rows):,} rows fit. Ask for the total, average or list of {shown}")
         return Figure(Measure("sum", shown.column), where)

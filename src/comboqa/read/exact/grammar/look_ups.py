@@ -15,7 +15,9 @@ _PERIOD = re.compile(r"(fy)?(19|20)\d\d|q[1-4]|quarter|jan(uary)?|dec(ember)?")
 
 
 def is_look_up(phrase: Phrase) -> bool:
-    table = phrase.table
+    table, opening = phrase.table, phrase.first("unknown")
+    if opening.key == "why" or (opening.key == "how" and phrase.after(opening).follows(known.AUXILIARIES)):
+        return True
     if phrase.has(_COMPARING):
         return False
     if _is_statement(table) and (phrase.has("value") or table.summaries):
@@ -40,7 +42,8 @@ def _is_statement(table: Table) -> bool:
 
 
 def _picks_one_row(phrase: Phrase) -> bool:
-    table, narrowed = phrase.table, []
+    table = phrase.table
+    narrowed: list[Condition] = []
     for mention in phrase.mentions:
         for condition in _conditions(mention, table)[:1]:
             if len(rows := rows_meeting(table, [*narrowed, condition])) == 1:

@@ -70,7 +70,8 @@ def _column_near(phrase: Phrase, first: Mention, last: Mention) -> Column | None
         return the_one([column for column in columns if column in before.columns] or columns, after.text)
     # "Order 17" is a name, and in "orders over 17" the bound is not on the Order ID.
     names_rows = before.key in phrase.table.subjects and any(c.is_identifier for c in before.columns)
-    if before.names_numbers and (first.is_a("number") or (before.is_a("column") and not names_rows)):
+    is_name = first is last and first.is_attached and not first.meaning
+    if before.names_numbers and (is_name or (before.is_a("column") and not names_rows)):
         if not phrase.before(before).is_a("function|much|most|count"):
             phrase.remove(before)
         return the_one([column for column in before.columns if column.is_number], before.text)

@@ -17,7 +17,7 @@ _LEADING_COLUMNS = 3
 
 def direction(phrase: Phrase) -> int:
     """1 if the rows run from first to last, -1 if from last to first, and 0 if their dates are mixed."""
-    column = _time_column(phrase)
+    column = time_column(phrase)
     if not column:
         return 1
     steps = pc.pairwise_diff(column.values.drop_null())
@@ -39,7 +39,7 @@ def by_order(phrase: Phrase) -> Plan | None:
     if cue.meaning in ("top", "bottom") and not phrase.has("table"):
         raise DeclinedError(f"no column says what “{cue.text}” refers to")
     places = take_places(phrase, cue)
-    is_last, runs, dates = cue.meaning in ("last", "bottom"), direction(phrase), _time_column(phrase)
+    is_last, runs, dates = cue.meaning in ("last", "bottom"), direction(phrase), time_column(phrase)
     head, rank = phrase.after(cue), phrase.table.rank_column
     is_ranked = rank and head is not target and any(rank in each.columns for each in phrase.all("column"))
     if head.is_attached:
@@ -53,7 +53,7 @@ def by_order(phrase: Phrase) -> Plan | None:
     return Agreed(position, Extreme(shown, rank, is_last, where, *places)) if rank and is_ranked else position
 
 
-def _time_column(phrase: Phrase) -> Column | None:
+def time_column(phrase: Phrase) -> Column | None:
     """The dates that put the rows in order, unless the question asks how they are listed."""
     columns = date_columns(phrase)
     if phrase.has("table") or len(columns) != 1 or not columns[0].has_years:

@@ -24,5 +24,5 @@ def require_row_by_row(phrase: Phrase, subject: Column) -> None:
         failed = subject.labels.take(rows_meeting(phrase.table, [Not(mention.condition)])).drop_null()
         if mention.follows({"both"}) or (is_of_all_rows and pc.any(pc.is_in(met, failed)).as_py()):
             raise AmbiguousError(
-                f"“{mention.text}” may be about all the rows of each {subject.name}, and a plan tests single rows"
+                f"“{mention.text}” may be about all the rows of each {subject.name}, not single ones"
             )

@@ -2,7 +2,7 @@
 
 from comboqa.read.exact.english import vocabulary as known
 from comboqa.read.exact.english.cues import Degree
-from comboqa.read.exact.errors import DeclinedError
+from comboqa.read.exact.errors import AmbiguousError, DeclinedError
 from comboqa.read.exact.grammar.counting import take_count
 from comboqa.read.exact.grammar.defaults import (
     date_columns,
@@ -38,6 +38,9 @@ def ranking(phrase: Phrase) -> Plan | None:
     places = take_places(phrase, cue)
     head, target = phrase.head_after(cue), target_of(phrase)
     is_tally = degree.is_bare or phrase.after(cue).is_a("count|often")
+    outer = phrase.first("function")
+    if outer and places[1] - places[0] > 1 and phrase.after(outer) is cue:
+        raise AmbiguousError(f"a plan can list the “{cue.text}” rows, but not take their {outer.meaning}")
     _take_count_words(phrase, cue)
     phrase.remove(cue, *tops)
     function, is_often = take_function(phrase), bool(phrase.take("often"))

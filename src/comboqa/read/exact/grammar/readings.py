@@ -126,6 +126,8 @@ def _literal(text: str, before: str, table: Table, today: date) -> Mention | Non
     # "Last year" is the calendar's, and "the last year" the table's.
     if words.startswith(("last ", "next ")) and before in _DETERMINERS and "quarter" not in words:
         return None
+    if text == "may" and before not in known.PREPOSITIONS | CUES.keys():
+        return None
     if words in ORDINALS or re.fullmatch(r"\d+(st|nd|rd|th)", words):
         return Mention("ordinal", text, number=ORDINALS.get(words) or int(words[:-2]))
     period = read_period(text.casefold(), today) if any(column.is_date for column in table.columns) else None

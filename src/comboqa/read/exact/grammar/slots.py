@@ -5,7 +5,7 @@ from typing import cast
 import pyarrow.compute as pc
 
 from comboqa.read.exact.english import vocabulary as known
-from comboqa.read.exact.errors import DeclinedError
+from comboqa.read.exact.errors import AmbiguousError, DeclinedError
 from comboqa.read.exact.grammar.defaults import asked_column, date_columns
 from comboqa.read.exact.grammar.mentions import ABSENT, Mention
 from comboqa.read.exact.grammar.phrase import NOUNS, Phrase, the_one
@@ -27,6 +27,12 @@ def target_of(phrase: Phrase) -> Mention:
         return asked
     if opening.meaning in ("when", "where") or _stands_alone(phrase, opening):
         return opening
+    if (
+        opening.meaning == "what"
+        and phrase.after(opening).follows({"did", "do", "does"})
+        and phrase.has("rows")
+    ):
+        raise AmbiguousError("it is not clear which column is asked for. Name it")
     following = phrase.mentions[phrase.mentions.index(opening) + 1 :] if opening else phrase.mentions
     for mention in (each for each in following if each.is_a(NOUNS)):
         after = phrase.after(mention)
@@ -133,7 +139,7 @@ def _shown_column(phrase: Phrase, target: Mention) -> Column:
         return names
     columns = [column for column in target.columns if column.is_text] or target.columns
     if len(columns) > 1 and columns[0].is_date:
-        columns = date_columns(phrase)
+        columns = list(date_columns(phrase))
     return the_one([each for each in columns if not each.is_identifier] or columns, target.text)
 
 
@@ -145,7 +151,8 @@ def _having(phrase: Phrase, mention: Mention) -> Condition | None:
     is_had = mention.follows(known.HAVING) or phrase.before(mention).is_a("deed")
     names_rows = mention.key in known.ROWS | phrase.table.subjects or mention.key in known.PERSON
     if pc.all(present.mask()).as_py():
-        if is_verb or names_rows:
+        is_agent = column.is_text and mention.is_plural and mention.follows({"by", "from"})
+        if is_verb or names_rows or is_agent:
             return None
     elif column.is_yes_no or is_verb or is_had:
         return present

@@ -21,6 +21,7 @@ def read_value_conditions(phrase: Phrase) -> None:
 
 def combine_conditions(phrase: Phrase) -> None:
     """Several values of one column are alternatives. A negation covers all of them."""
+    phrase.rewrite("condition and|or condition", _either)
     phrase.rewrite("condition and|or? condition", _either)
     phrase.rewrite("not deed|rows|column? condition", _negated)
     phrase.rewrite(
@@ -79,7 +80,7 @@ def _lacking(phrase: Phrase, negation: Mention, mention: Mention) -> Condition |
     return Not(Present(column))
 
 
-def _either(_: Phrase, one: Mention, link: Mention, two: Mention) -> Condition | None:
+def _either(phrase: Phrase, one: Mention, link: Mention, two: Mention) -> Condition | None:
     first, second = one.condition, two.condition
     if not first or not second or first.column is not second.column:
         return None
@@ -89,11 +90,20 @@ def _either(_: Phrase, one: Mention, link: Mention, two: Mention) -> Condition |
         if not link and not isinstance(first, OneOf):
             return None
         return Joined((first, second), "and")
+    if not link and not _ends_as_list(phrase, two):
+        raise DeclinedError(f"no cell under {first.column.name} has both “{one.text}” and “{two.text}”")
     if isinstance(first, OneOf) and isinstance(second, OneOf):
-        if not link and not (first.is_whole and second.is_whole):
-            raise DeclinedError(f"no cell under {first.column.name} has both “{one.text}” and “{two.text}”")
         return OneOf(first.column, tuple(sorted({*first.codes, *second.codes})))
     return Joined((first, second), "or")
+
+
+def _ends_as_list(phrase: Phrase, mention: Mention) -> bool:
+    """As "North, East or West" does. "North East" is a place of its own."""
+    if not mention.condition:
+        return False
+    return not {"and", "or", "nor"}.isdisjoint(mention.key.split()) or _ends_as_list(
+        phrase, phrase.after(mention)
+    )
 
 
 def _negated(_: Phrase, __: Mention, between: Mention, negated: Mention) -> Condition | None:

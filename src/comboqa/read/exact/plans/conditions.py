@@ -73,7 +73,9 @@ class Compared:
         if isinstance(self.bound, Column):
             bound = self.bound.name
         elif self.column.is_date:
-            bound = date_text(self.bound)
+            return (
+                f"{self.column.name} is {'after' if self.sign == '>' else 'before'} {date_text(self.bound)}"
+            )
         else:
             bound = number_text(self.bound, 6, self.column.figures.clock_parts)
             bound = bound.rstrip("0").rstrip(".") if "." in bound else bound

@@ -170,10 +170,10 @@ class Grouped:
     kind = "group"
 
     def __str__(self) -> str:
-        each = f"{self.measure} for each value of {self.group}{in_words(self.where)}"
         if self.is_high is None:
-            return each
-        return f"the {_places(self.start, self.stop)}{'highest' if self.is_high else 'lowest'} of {each}"
+            return f"{self.measure} for each value of {self.group}{in_words(self.where)}"
+        place = f"{_places(self.start, self.stop)}{'highest' if self.is_high else 'lowest'}"
+        return f"{self.group} with the {place} {str(self.measure).removeprefix('the ')}{in_words(self.where)}"
 
     def run(self, table: Table) -> Result:
         rows, labels = rows_meeting(table, self.where), self.group.labels()

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from comboqa.passages.table_cells import value_of
 from comboqa.read.exact.english import vocabulary
@@ -148,8 +147,16 @@ class Column:
         return self.is_date and self._dates[1]
 
     @cached_property
+    def years(self) -> tuple[int, int] | None:
+        """The first and the last, if it holds dates with years."""
+        years = (
+            [int(each) // YEAR for each in self._dates[0] if each and each >= YEAR] if self.is_date else []
+        )
+        return (min(years), max(years)) if years else None
+
+    @property
     def has_years(self) -> bool:
-        return self.is_date and pc.max(self.values).as_py() >= YEAR
+        return self.years is not None
 
     @cached_property
     def has_months(self) -> bool:

@@ -73,8 +73,8 @@ def read_dates(texts: Sequence[str]) -> tuple[list[float | None], bool]:
     dates: list[float | None] = []
     for text, whole in zip(plain, texts, strict=True):
         season = _SEASON.fullmatch(text) if has_seasons else None
-        found = int(season["year"]) * YEAR if season else read_date(text, day_first) or _quarter_start(text)
-        dates.append(found + _time_of_day(whole) if found else None)
+        day = int(season["year"]) * YEAR if season else read_date(text, day_first) or _quarter_start(text)
+        dates.append(day + _time_of_day(whole) if day else None)
     return dates, day_first == month_first and any(found[1] != found[3] for found in numeric)
 
 
