@@ -12,7 +12,7 @@ Point = tuple[float, float]
 
 COLOURS = 12
 _WIDTH = 760
-_CHARACTER = 7
+_CHARACTER = 8
 _LINE = 28
 
 

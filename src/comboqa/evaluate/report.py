@@ -31,7 +31,13 @@ def _plots(results: Results) -> dict[str, str]:
     metric, colours = results.metric, {row.name: number for number, row in enumerate(results.rows)}
     scores = {row.name: row.scores[metric] for row in results.rows}
     drawn = {"scores": plots.intervals(scores, f"{metric}, with its 95% interval", colours)}
-    if gains := {row.name: row.difference for row in results.rows if row.difference}:
+    gains = {}
+    for row in results.rows:
+        if row.difference:
+            # Rows may have different baselines, and a dot means nothing without its own.
+            label = f"{row.name} − {row.against}"
+            gains[label], colours[label] = row.difference, colours[row.name]
+    if gains:
         drawn["differences"] = plots.intervals(gains, f"difference in {metric}", colours, signed=True)
     if results.conflict:
         series: dict[str, list[plots.Point]] = {}
