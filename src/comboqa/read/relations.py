@@ -26,7 +26,7 @@ from comboqa.retrieve.graph import NEIGHBOURS
 from comboqa.retrieve.linking import named_keys
 
 WORDED_CONFIDENCE = 0.9
-"""For a relation that accounts for every word of the question. docs/graphs.md gives the precision of lists."""
+"""For a relation that accounts for every word of the question. docs/graphs.md measures lists."""
 
 _RELATIONS_TRIED = 6
 _FIGURE = re.compile(r"((about|around|approximately|over|under|nearly|up|(more|less|fewer) than|least) )?\d")
