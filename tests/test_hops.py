@@ -9,7 +9,7 @@ from comboqa.records import Reading
 from comboqa.retrieve.chains import chain, links
 
 FILES = {
-    "novel.md": "# Blue Harbour\n\nBlue Harbour is a novel about a lighthouse keeper, written by Amadou Keita.",
+    "novel.md": "# Blue Harbour\n\nBlue Harbour is a novel about a lighthouse, written by Amadou Keita.",
     "keita.md": "# Amadou Keita\n\nAmadou Keita was born in Segou in 1961 and studied law in Dakar.",
     "mori.md": "# Yuki Mori\n\nYuki Mori is a translator. She was born in Sendai in 1975.",
     "lund.md": "# Karin Lund\n\nKarin Lund is an author of travel books who was born in Tromso.",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from comboqa.errors import GenerationError
+from comboqa.finding import Finder
 from comboqa.generate.generator import PartialGenerationError
 from comboqa.models.runtime import thread_count
 from comboqa.options import Options
@@ -13,16 +14,11 @@ from comboqa.read.conclusion import conclude, explain, take_reading
 from comboqa.read.evidence import Evidence
 from comboqa.read.inquiry import Inquiry
 from comboqa.read.relations import complete_relation
-from comboqa.records import Answer, Generation, Passage, Question, Scope
-from comboqa.retrieve.chains import best_chains
-from comboqa.retrieve.narrow import narrow
-from comboqa.retrieve.rerank import rerank
+from comboqa.records import Answer, Generation, Question, Scope
 from comboqa.stages import Stages
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-_CHAINS_READ = 2
 
 
 @dataclass(eq=False)
@@ -42,6 +38,7 @@ class Pipeline:
 
     def __init__(self, stages: Stages, options: Options, scope: Scope) -> None:
         self._stages, self._options, self._scope = stages, options, scope
+        self._finder = Finder(stages, options, scope)
 
     def answer(self, questions: Sequence[Question]) -> list[Answer]:
         return side_by_side(self.decide, self.gather(questions))
@@ -55,23 +52,26 @@ class Pipeline:
             writing = background.submit(self._generate, certain)
             side_by_side(self._retrieve, cases)
             writing.result()
+        searched = [case for case in cases if case.question.retrieved is None]
         if self._options.method == "checked":
-            searched = [case for case in cases if case.question.retrieved is None]
             side_by_side(self._compute, searched)
             if self._options.hops is None:
                 side_by_side(self._hop, self._unsettled(searched))
             if self._options.generate == "auto":
                 self._generate(self._unsettled([case for case in cases if case not in certain]))
-        side_by_side(self._expand, cases)
+        side_by_side(self._expand, searched)
         return cases
 
     def decide(self, case: Case) -> Answer:
         inquiry, options = case.inquiry, self._options
-        if case.computed:
+        if case.computed and case.computed.answer is not None:
             return case.computed
         if options.method == "checked":
             answer, candidates = conclude(self.evidence(case), self._stages.verdict(), options.allow_model)
-            if case.question.retrieved is None:
+            if case.computed:
+                # The table could not be trusted to give the figure, and a few of its rows still less.
+                answer = replace(case.computed, best_guess=answer.best_guess, nearest=inquiry.retrieved[:1])
+            elif case.question.retrieved is None:
                 answer = complete_relation(answer, self._stages.store(), self._scope)
         else:
             answer, candidates = take_reading(inquiry, inquiry.units(options.method), options.allow_model)
@@ -114,23 +114,9 @@ class Pipeline:
                     "used" if case.inquiry.generated or case.question.generated is None else "skipped"
                 )
 
-    def _retrieve(self, case: Case, expansion: str = "") -> None:
-        question, count = case.question, self._options.passages
-        if self._options.method == "generated":
-            return
-        reranker = self._stages.reranker()
-        if question.retrieved is None:
-            found = self._stages.retriever().search(question.text, count, self._scope, expansion)
-            found = [narrow(question.text, each, reranker) for each in found]
-        else:
-            given = [
-                narrow(question.text, each, reranker) for each in question.retrieved if each.text.strip()
-            ]
-            found = rerank(question.text, given, reranker)
-        if self._options.hops == 2:
-            case.inquiry.retrieved = self._chains(question, found, count, strict=False) or tuple(found[:1])
-        else:
-            case.inquiry.retrieved = (*found[:count], *(each for each in case.inquiry.retrieved if each.hops))
+    def _retrieve(self, case: Case) -> None:
+        if self._options.method != "generated":
+            case.inquiry.retrieved = self._finder.passages(case.question)
 
     def _compute(self, case: Case) -> None:
         singles = [hop for passage in case.inquiry.retrieved for hop in passage.hops or [passage]]
@@ -145,28 +131,14 @@ class Pipeline:
         return [case for case, done in zip(cases, side_by_side(settled, cases), strict=True) if not done]
 
     def _hop(self, case: Case) -> None:
-        case.inquiry.retrieved += self._chains(
-            case.question, case.inquiry.retrieved, _CHAINS_READ, strict=True
-        )
-
-    def _chains(
-        self, question: Question, found: Sequence[Passage], k: int, strict: bool
-    ) -> tuple[Passage, ...]:
-        reranker = self._stages.reranker()
-
-        def search(query: str, k: int) -> list[Passage]:
-            if question.retrieved is not None:
-                return []
-            hits = self._stages.store().keyword_search(query, k, self._scope)
-            stale = self._stages.store().changed(hit.source for hit in hits)
-            return [narrow(query, hit, reranker) for hit in hits if hit.source not in stale]
-
-        return tuple(best_chains(question.text, found, search, reranker, k, strict))
+        case.inquiry.retrieved += self._finder.second_hops(case.question, case.inquiry.retrieved)
 
     def _expand(self, case: Case) -> None:
         """Query2doc: search again, with the first generated passage as the pseudo-document."""
-        if case.inquiry.generated and case.question.retrieved is None and not case.computed:
-            self._retrieve(case, case.inquiry.generated[0])
+        inquiry, options = case.inquiry, self._options
+        if inquiry.generated and options.method != "generated" and not case.computed:
+            chains = () if options.hops == 2 else tuple(each for each in inquiry.retrieved if each.hops)
+            inquiry.retrieved = self._finder.passages(case.question, inquiry.generated[0]) + chains
 
 
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -104,4 +104,7 @@ class FidSession:
         seen = [with_title(unit.retrieved) for unit in view if unit.retrieved]
         seen += [unit.generated for unit in view if unit.generated]
         answer = as_spelled_in(text.removesuffix("</s>"), seen)
+        if answer and answer.casefold() == self._reader.template.refusal:
+            # Barred from its word for declining, the reader may write it with a capital.
+            return Reading("", 0.0, 1.0)
         return Reading(answer, math.exp(written.log_probability), written.avoided)
