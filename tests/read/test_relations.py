@@ -153,6 +153,11 @@ def test_a_relation_in_other_words_is_listed_only_if_the_pick_stood(complete):
     assert complete(*case, stands=False).answer is None
 
 
+def test_a_doubtful_guess_that_no_fact_holds_gives_way_to_the_first_fact(complete):
+    answer = complete("Who is Bo Lind's boss?", "the king", "Bo Lind reports", stands=False)
+    assert (answer.answer, answer.best_guess) == (None, "Ada Okafor")
+
+
 def test_files_are_gathered_together_and_cited_apart(complete):
     files = ("staff.ttl", "branch.triples.tsv")
     answer = complete("How many offices does Acme have?", "Porto", "Acme office: Porto", files)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from comboqa.index.store import Store
 from comboqa.merge.aliases import find_answer, keys
-from comboqa.passages.facts import name_keys, whole_name
+from comboqa.passages.facts import is_date_or_number, name_keys, whole_name
 from comboqa.read.relation_answers import completed, picked_fact, with_the_others, withheld
 from comboqa.read.relation_conditions import Selection, select
 from comboqa.read.relation_items import Gatherer, IncompleteError, Item
@@ -23,7 +23,7 @@ from comboqa.read.relation_wording import (
 )
 from comboqa.records import Answer, Scope
 from comboqa.retrieve.graph import NEIGHBOURS
-from comboqa.retrieve.linking import named_keys
+from comboqa.retrieve.linking import named_keys, offered_answers
 
 WORDED_CONFIDENCE = 0.9
 """For a relation that accounts for every word of the question. docs/graphs.md measures lists."""
@@ -42,7 +42,7 @@ def complete_relation(answer: Answer, store: Store, scope: Scope) -> Answer:
     facts = _facts_behind(answer)
     if not facts:
         return answer
-    answer = _with_whole_name(answer, facts)
+    answer = _with_an_entity_as_guess(_with_whole_name(answer, facts))
     request = request_of(answer.question)
     if request is None or _is_looked_up(request, answer):
         return with_the_others(answer, store, scope)
@@ -70,6 +70,17 @@ def _with_whole_name(answer: Answer, facts: Sequence[Fields]) -> Answer:
     if best.kind != "fact" or name == answer.best_guess:
         return answer
     return replace(answer, answer=answer.answer and name, best_guess=name)
+
+
+def _with_an_entity_as_guess(answer: Answer) -> Answer:
+    """With only facts to go on, a doubtful reading that the best ones lack yields to the first fact."""
+    is_doubtful = answer.basis == "none" and not answer.citations
+    if not is_doubtful or any(passage.kind != "fact" for passage in answer.nearest):
+        return answer
+    offered = offered_answers(answer.question, answer.nearest[0])
+    if answer.best_guess in offered or is_date_or_number(answer.best_guess):
+        return answer
+    return replace(answer, best_guess=next(iter(offered), answer.best_guess))
 
 
 def _is_looked_up(request: Request, answer: Answer) -> bool:
