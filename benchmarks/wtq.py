@@ -23,6 +23,7 @@ from comboqa import ComboQA
 from comboqa.index.store import Store
 from comboqa.options import Options, When
 from comboqa.read.exact import TableCalculator
+from comboqa.read.exact.doubts import DOUBTFUL, kind_of
 from comboqa.records import Scope
 
 HALVES = ("development", "held-out")
@@ -80,8 +81,8 @@ def through_calculator(store: Store, records: list[Record], scope: Scope) -> Ite
     for record in records:
         retrieved = store.keyword_search(record["question"], Options.passages, scope)
         tried = calculator.attempt(record["question"], retrieved, scope)
-        if tried and tried.plan and tried.result:
-            yield record | {"given": tried.result.text, "by": tried.plan.kind, "plan": str(tried.plan)}
+        if tried and tried.result:
+            yield record | {"given": tried.result.text, "by": kind_of(tried), "plan": str(tried.plan)}
         else:
             yield record | {"given": None}
 
@@ -128,7 +129,8 @@ def main() -> None:
         options.out.write_text("".join(f"{json.dumps(each)}\n" for each in results), encoding="utf-8")
     if options.save:
         options.save.write_text(f"{json.dumps(counts, indent=2)}\n", encoding="utf-8")
-    report(counts | {"all": tally(results)}, len(results))
+    given = tally([each for each in results if each.get("by") != DOUBTFUL])
+    report(counts | {"all but doubtful guesses": given}, len(results))
 
 
 if __name__ == "__main__":

@@ -21,6 +21,10 @@ def indexed(**files):
     return store
 
 
+def only(name):
+    return Scope(paths=(str(Path(name).resolve()),))
+
+
 def ask(store, question, *retrieved, scope=None):
     return TableCalculator(store).answer(question, retrieved, scope or Scope())
 
@@ -90,7 +94,7 @@ def test_two_tables_that_fit_equally_are_not_guessed_between():
     )
     assert "several tables" in ask(store, EAST).notes[0]
     assert ask(store, "How many orders came from the East in 2024?").answer == "2"
-    assert ask(store, EAST, scope=Scope(paths=(str(Path("orders_2023.csv").resolve()),))).answer == "1"
+    assert ask(store, EAST, scope=only("orders_2023.csv")).answer == "1"
 
 
 def test_an_edited_file_is_counted_as_it_now_stands():
@@ -104,3 +108,12 @@ def test_it_says_when_it_takes_the_questions_word_for_the_rows():
     answer = ask(indexed(data="Name,Length\nForth,2500\nTay,3200\n"), "How many bridges are there?")
     assert answer.answer == "2"
     assert "“bridges”" in answer.notes[0]
+
+
+def test_a_loose_match_is_an_answer_under_a_title_and_a_guess_without_one():
+    people, question = "Name,Role\nAnn,Senior Engineer\nBo,Clerk\n", "Who is the only engineer?"
+    store = indexed(staff=people, data=people)
+    titled, untitled = (ask(store, question, scope=only(name)) for name in ("staff.csv", "data.csv"))
+    assert (titled.answer, untitled.answer, untitled.best_guess) == ("Ann", None, "Ann")
+    assert "“engineer” only resembles" in untitled.notes[0]
+    assert untitled.confidence < titled.confidence

@@ -102,3 +102,9 @@ def test_dates_that_can_be_read_both_ways_answer_only_for_years(put):
     content = ledger("03/04/2024", "05/03/2024", "01/02/2023", header="Date")
     assert "day or the month first" in put("How many orders in March 2024?", "orders.csv", content).objection
     assert put("How many orders in 2024?", "orders.csv", content).result.text == "2"
+
+
+def test_a_last_row_under_any_label_is_a_total_if_it_adds_up_in_several_columns(put):
+    rows = "Club,Games,Goals\nAyr,10,1\nBury,20,2\nCork,5,4\nSo far,35,{}\n"
+    question = "What is the total of games?"
+    assert [put(question, "clubs.csv", rows.format(goals)).result.text for goals in (7, 9)] == ["35", "70"]

@@ -8,6 +8,7 @@ from importlib.resources import files
 from comboqa.passages.table_wording import row_text
 from comboqa.passages.tables import spanning
 from comboqa.read.exact.attempt import Attempt
+from comboqa.read.exact.doubts import doubt_about, kind_of
 from comboqa.read.exact.plans.operations import Plan, Result
 from comboqa.read.exact.tables.table import Table
 from comboqa.read.prompted import UNSCORED_PROBABILITY
@@ -33,10 +34,10 @@ def reply(question: str, attempt: Attempt) -> Answer:
         citations.append(
             Citation(table.source, table.locations[row], "table", _cut(row_text(fields)), fields)
         )
-    confidence = UNSCORED_PROBABILITY if attempt.is_prompted else _precision()[plan.kind]
+    confidence = UNSCORED_PROBABILITY if attempt.is_prompted else _precision()[kind_of(attempt)]
     return Answer(
         question,
-        result.text,
+        None if doubt_about(attempt) else result.text,
         result.text,
         confidence,
         "sources",
@@ -46,6 +47,8 @@ def reply(question: str, attempt: Attempt) -> Answer:
 
 
 def _notes(attempt: Attempt) -> tuple[str, ...]:
+    if doubt := doubt_about(attempt):
+        return (f"This is a guess: the table has no title, and {doubt}. Ask in the table's own words.",)
     if attempt.is_prompted:
         return ("The language model chose the plan. Check it in the citation.",)
     nouns = [each.text for each in attempt.mentions if each.is_a("noun")]

@@ -36,7 +36,11 @@ def contrast(phrase: Phrase) -> Plan | None:
     if not (is_gap or is_choice or is_claim):
         return None
     degree = cue.degree or Degree(cue.meaning != "first", is_later=cue.meaning == "last" if cue else None)
+    asked = phrase.after(phrase.first("ask"))
     pair = _take_pair(phrase)
+    names_kind = asked.is_a("column") and asked.is_attached and not asked.names_amounts
+    if pair and names_kind and not is_gap and (own := pair[0][1].column) not in asked.columns:
+        raise DeclinedError(f"it asks for “{asked.text}”, and compares values of {own.name}")
     either = phrase.take("more or more")
     head = ABSENT if either else phrase.after(cue)
     phrase.remove(cue, *phrase.all("difference|than|or|between|count|much"))

@@ -113,9 +113,9 @@ def _count_of_values(table: Table, plan: Figure, column: Column) -> Plan:
     cells = column.cells.take(rows_meeting(table, plan.where))
     if len(cells) == 1 and column.is_text and not column.is_identifier and _SEVERAL.search(cells[0].as_py()):
         raise AmbiguousError(f"the one cell under {column.name} that fits may hold several")
-    if table.is_titled or len(column.texts) < _NEARLY_UNIQUE * len(table):
+    if table.is_titled or (not plan.where and len(column.texts) < _NEARLY_UNIQUE * len(table)):
         return plan
-    # Two rows with one name may be one thing twice, or two things.
+    # Where no title says what a row is, two rows with one name may be one thing twice, or two things.
     filled = (Present(column),) if column.filled.false_count else ()
     return Agreed(plan, Figure(Measure("count"), plan.where + filled))
 

@@ -23,6 +23,8 @@ class Mention:
     period: Period | None = None
     degree: Degree | None = None
     condition: Condition | None = None
+    is_loose: bool = False
+    """Whether it is only a part or a paraphrase of the header or the cells."""
     lead: tuple[str, ...] = ()
     """The filler words just before it."""
 

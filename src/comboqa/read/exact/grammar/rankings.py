@@ -1,5 +1,7 @@
 """Questions that ask for the most or the least: of one row, or of the rows in each group."""
 
+from dataclasses import replace
+
 from comboqa.read.exact.english import vocabulary as known
 from comboqa.read.exact.english.cues import Degree
 from comboqa.read.exact.errors import AmbiguousError, DeclinedError
@@ -22,7 +24,7 @@ from comboqa.read.exact.grammar.slots import (
     target_of,
 )
 from comboqa.read.exact.plans.combined import Agreed
-from comboqa.read.exact.plans.conditions import rows_meeting
+from comboqa.read.exact.plans.conditions import OneOf, rows_meeting
 from comboqa.read.exact.plans.measures import Function, Measure
 from comboqa.read.exact.plans.operations import Extreme, Grouped, Plan, Shown
 from comboqa.read.exact.tables.column import Column
@@ -44,14 +46,22 @@ def ranking(phrase: Phrase) -> Plan | None:
     _take_count_words(phrase, cue)
     phrase.remove(cue, *tops)
     function, is_often = take_function(phrase), bool(phrase.take("often"))
-    if target is head and not is_often and (own := _own_figure(phrase, head)):
+    asks_for_figure = target is head and not is_often and phrase.first("ask").key != "which"
+    if asks_for_figure and (own := _own_figure(phrase, head)):
         return Extreme(Shown(own), own, points_up(degree, own), take_where(phrase), *places)
     shown = take_shown(phrase, target)
+    if any(
+        isinstance(each, OneOf) and each.column is shown.column and len(each.codes) == 1
+        for each in phrase.conditions
+    ):
+        raise DeclinedError(f"only one value of {shown} is left to rank")
     head = ABSENT if head is target else head
     by = None if is_often else _take_ranked_by(phrase, cue, head, degree, is_tally)
     if by is None:
         measure = take_count(phrase, cue, head) if head.columns else Measure("count")
-        return Grouped(shown, measure, degree.is_high, take_where(phrase, counts_rows=True), *places)
+        counted = Grouped(shown, measure, degree.is_high, take_where(phrase, counts_rows=True), *places)
+        may_be_rows = measure.function == "count_distinct" and not phrase.table.is_titled
+        return Agreed(counted, replace(counted, measure=Measure("count"))) if may_be_rows else counted
     single = Extreme(shown, by, points_up(degree, by), take_where(phrase), *places)
     # "The largest order" is one row, whoever placed it.
     names_row = head.is_a("rows") and not is_tally and head.key not in known.MONEY

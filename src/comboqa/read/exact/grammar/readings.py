@@ -24,6 +24,7 @@ _LONGEST_SPAN = 12
 _READINGS = 12
 _MARGIN = 0.45
 """Readings that score this much less than the best are not tried."""
+_CLOSE = 0.76
 _SHORT_WORD = 3
 _DETERMINERS = ("the", "their", "his", "her", "its")
 
@@ -69,12 +70,12 @@ def _meanings(text: str, before: str, table: Table, today: date) -> Iterator[tup
     if literal:
         yield 0.97, replace(literal, cells=cells if is_cell or literal.period else ())
     if cells and (not literal or (weight == 1 and literal.is_a("date"))):
-        yield weight, Mention("value", text, cells=cells)
+        yield weight, Mention("value", text, cells=cells, is_loose=not is_cell)
     if cue:
         yield (1.02 if cue.is_a("ask|end|not|or|and") else 0.95), replace(cue, cells=cells)
     closeness, columns = _columns(text, table)
     if columns and (closeness == 1 or not (cue or literal)):
-        yield closeness - 0.01, Mention("column", text, columns=columns)
+        yield closeness - 0.01, Mention("column", text, columns=columns, is_loose=closeness < _CLOSE)
     # In "sales-2024.csv" without dates, 2024 is the table itself.
     is_title_year = literal and not literal.period and words in table.title_words and table.is_titled
     if not cue and not is_cell and (not literal or is_title_year):

@@ -40,7 +40,12 @@ def target_of(phrase: Phrase) -> Mention:
         may_be_verb = after.names_numbers and not phrase.before(mention).is_a("most")
         is_modifier = not mention.is_a("column") and after.is_attached and not may_be_verb
         is_name_of = mention.key == "name" and after.lead[:1] == ("of",) and len(phrase.all("column")) > 1
-        if not is_name_of and not (is_modifier and after.is_a("column")):
+        is_verb = (
+            mention.text.endswith("ed")
+            and not mention.follows({"the"})
+            and not phrase.before(mention).is_a("ask")
+        )
+        if not is_verb and not is_name_of and not (is_modifier and after.is_a("column")):
             return mention if opening.meaning != "who" or _says_who(phrase, mention) else opening
     return opening
 
@@ -88,7 +93,8 @@ def take_places(phrase: Phrase, cue: Mention) -> tuple[int, int]:
             phrase.remove(ordinal)
         return int(ordinal.number) - 1, int(ordinal.number)
     count = phrase.first("number")
-    if count.number >= 1 and count.number.is_integer():
+    is_placed = cue in (phrase.before(count), phrase.after(count)) or phrase.before(count).is_a("ask|list")
+    if is_placed and count.number >= 1 and count.number.is_integer():
         phrase.remove(count)
         return 0, int(count.number)
     return 0, 1

@@ -30,7 +30,7 @@ class Result:
 class Plan(Protocol):
     @property
     def kind(self) -> str:
-        """Plans of one kind share a measured precision."""
+        """Such as "count" or "list"."""
         ...
 
     def run(self, table: Table) -> Result: ...

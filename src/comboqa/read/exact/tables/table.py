@@ -93,7 +93,7 @@ def whole_table(chunks: Sequence[Passage]) -> Table | None:
     columns = [Column(name, array, decimal_comma) for name, array in arrays]
     summaries = summary_rows(
         [column.cells for column in columns if not column.is_measure],
-        lambda: [column.values for column in columns if column.is_measure],
+        [column.values for column in columns if column.is_measure],
     )
     kept = [at for at in range(len(rows)) if at not in summaries]
     if not kept:
