@@ -80,7 +80,8 @@ def score_search(
 def _measure(name: str) -> Any:
     try:
         measure = ir_measures.parse_measure(name)
-        if measure.params.get("cutoff", 1) >= 1 and ir_measures.DefaultPipeline.supports(measure):
+        supported = ir_measures.DefaultPipeline.supports(measure)  # type: ignore[no-untyped-call]
+        if supported and measure.params.get("cutoff", 1) >= 1:
             return measure
     except (ValueError, NameError, AssertionError, TypeError, LookupError):
         pass
