@@ -11,6 +11,7 @@ from comboqa.read.evidence import Evidence
 from comboqa.read.fit import Features, fit_to_question
 from comboqa.read.question import analyse
 from comboqa.read.template import with_title
+from comboqa.read.wording import wording
 from comboqa.records import Reading
 
 
@@ -23,19 +24,20 @@ class Candidate:
 
 
 def candidates(evidence: Evidence) -> list[Candidate]:
-    return [_candidate(text, evidence) for text in evidence.proposals()]
+    proposals = evidence.proposals()
+    return [_candidate(text, wording(text, evidence.question, proposals), evidence) for text in proposals]
 
 
-def _candidate(text: str, evidence: Evidence) -> Candidate:
+def _candidate(text: str, features: Features, evidence: Evidence) -> Candidate:
     stating = [position for position in range(len(evidence.retrieved)) if _states(text, evidence, position)]
     stating.sort(key=lambda position: -_conviction(text, evidence, position))
-    features = _of_wording(text, evidence.question) | _of_likelihood(text, evidence)
-    if evidence.generated:
-        features |= _of_model(text, evidence, bool(stating))
+    features["unlikely"] = _unlikeliness(text, evidence)
     if stating:
         features |= _of_votes(text, evidence, stating) | _of_best_passage(text, evidence, stating[0])
-        text = completed(evidence.question, text, evidence.retrieved[stating[0]])
-    return Candidate(text, tuple(stating), features)
+    if evidence.generated:
+        features |= _of_model(text, evidence, features)
+    whole = completed(evidence.question, text, evidence.retrieved[stating[0]]) if stating else text
+    return Candidate(whole, tuple(stating), features)
 
 
 def _states(text: str, evidence: Evidence, position: int) -> bool:
@@ -67,29 +69,12 @@ def _sigmoid(log_odds: float) -> float:
     return (1 + math.tanh(log_odds / 2)) / 2
 
 
-def _of_wording(text: str, question: str) -> Features:
-    asked, own = analyse(question), keys(text)
-    echoed = sum(key in keys(question) for key in own) / len(own)
-    offers_choice, wants_clause = " or " in question, asked.form == "explanation"
-    return {
-        "candidate": 1.0,
-        "length": 0.0 if wants_clause else math.log(len(own)),
-        "long": float(len(own) > 5 and not wants_clause),
-        "echoes question": 0.0 if offers_choice else echoed,
-        "is in question": float(echoed == 1 and not offers_choice),
-        "is an offered choice": float(echoed == 1 and offers_choice),
-        "wrong form": float(not asked.suits(text)),
-        "lower case": float(text.islower() and not any(key[0].isdigit() for key in own)),
-        "yes or no": float(asked.form == "yes-no"),
-        "explanation": float(wants_clause),
-    }
-
-
-def _of_likelihood(text: str, evidence: Evidence) -> Features:
+def _unlikeliness(text: str, evidence: Evidence) -> float:
+    """How far the answer trails the reader's own, when all retrieved passages are read together."""
     if text not in evidence.likelihoods:
-        return {}
+        return 0.0
     lead = math.log(max(evidence.fused.probability, 1e-9)) - evidence.likelihoods[text]
-    return {"unlikely": min(max(lead, 0), 10) / 5}
+    return min(max(lead, 0), 10) / 5
 
 
 def _of_votes(text: str, evidence: Evidence, stating: list[int]) -> Features:
@@ -146,6 +131,11 @@ def _of_best_passage(text: str, evidence: Evidence, position: int) -> Features:
         # The extractor learnt on prose, and often declines a row or a fact that holds the answer.
         "extractor willingness": willingness * is_prose,
         "extractor willingness, not prose": willingness * (not is_prose),
+        "extractor refusal": -min(willingness, 0) * is_prose,
+        "extracted here": _extracted(text, evidence, position),
+        "read here": _alias(text, reading) ** 2,
+        "refusal when read together": evidence.fused.refusal,
+        "yes or no, relevance": (analyse(evidence.question).form == "yes-no") * relevance,
         "chain": float(bool(passage.hops)),
         "table": float(is_table),
         "table relevance": is_table * relevance,
@@ -155,13 +145,18 @@ def _of_best_passage(text: str, evidence: Evidence, position: int) -> Features:
     }
 
 
-def _of_model(text: str, evidence: Evidence, in_sources: bool) -> Features:
-    claims = evidence.claims
+def _of_model(text: str, evidence: Evidence, of_sources: Features) -> Features:
+    claims, in_sources = evidence.claims, "in sources" in of_sources
     share = np.mean([same_answer(text, claim.answer) for claim in claims])
     written = np.mean([bool(find_answer(text, passage)) for passage in evidence.generated])
     return {
         "claimed": np.mean([_exact(text, claim) for claim in claims]),
         "alias claimed": np.mean([_alias(text, claim) for claim in claims]),
+        "willingly claimed": np.mean(
+            [same_answer(text, each.answer) * (1 - each.refusal) for each in claims]
+        ),
+        "claimed though unlikely": share * of_sources["unlikely"],
+        "written and stated": written * of_sources.get("stated", 0.0),
         "claim agreement": share**2,
         "written": written,
         "written and in sources": written * in_sources,

@@ -1,16 +1,18 @@
 """The second hop: search again with what the first passage names, and join the two into a chain."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from comboqa.models.kinds import PairScorer
 from comboqa.records import Passage
-from comboqa.retrieve.bridges import Name, all_terms, mentions, names, subjects
+from comboqa.retrieve.bridges import all_terms, mentions, names, subjects
 from comboqa.retrieve.rerank import rerank
 from comboqa.retrieve.row_terms import family, terms
 
 KeywordSearch = Callable[[str, int], Sequence[Passage]]
 
+_COMPARING = re.compile(r"\b(or|and|both|than|same|between|versus|vs)\b", re.IGNORECASE)
 _FIRST_HOPS = 3
 _HITS = 10
 _JUDGED = 6
@@ -75,7 +77,7 @@ def links(question: str, found: Sequence[Passage], search: KeywordSearch) -> Ite
         for other in (*found, *hits):
             for second in _pieces(other):
                 if second.text != first.text:
-                    yield Link(first, second, link_signs(asked, first, second) | {"rank": rank})
+                    yield Link(first, second, _signs(question, first, second) | {"rank": rank})
 
 
 def _pieces(passage: Passage) -> list[Passage]:
@@ -91,7 +93,8 @@ def _onward_query(question: str, first: Passage) -> str:
     return " ".join([*still_open, *(name for key, name in names(first).items() if not mentions(asked, key))])
 
 
-def link_signs(asked: Name, first: Passage, second: Passage) -> dict[str, float]:
+def _signs(question: str, first: Passage, second: Passage) -> dict[str, float]:
+    asked = terms(question)
     wanted, ours, theirs = set(asked), all_terms(first), all_terms(second)
     own, other = subjects(first).keys() - subjects(second), subjects(second).keys() - subjects(first)
     shared = [name for name in names(first).keys() & names(second) if not wanted.intersection(name)]
@@ -105,7 +108,8 @@ def link_signs(asked: Name, first: Passage, second: Passage) -> dict[str, float]
         "bridged": any(not wanted.issuperset(name) for name in bridges),
         "siblings": bool(first.title) and family(_document(first)) == family(_document(second)),
         "shares a name": any(len(name) > 1 or name in subjects(second) for name in shared),
-        "both asked": all(any(mentions(asked, name) for name in side) for side in (own, other)),
+        "both asked": bool(_COMPARING.search(question))
+        and all(any(mentions(asked, name) for name in side) for side in (own, other)),
         "covered": len(covered) / max(len(wanted), 1),
         "adds": len(covered) > max(len(wanted.intersection(side)) for side in (ours, theirs)),
     }
