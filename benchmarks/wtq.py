@@ -2,7 +2,7 @@
 
     python benchmarks/wtq.py DATA                 the whole product, on the tables kept for reporting
     python benchmarks/wtq.py DATA --calculator    the calculator alone, which needs no model
-    python benchmarks/wtq.py DATA --calculator --half development --save src/comboqa/read/exact/precision.json
+    python benchmarks/wtq.py DATA --calculator --save src/comboqa/read/exact/precision.json
 
 DATA holds tables/wtq.jsonl and tables/wtq/. In order of file name, every other table is for development.
 """
@@ -23,7 +23,7 @@ from comboqa import ComboQA
 from comboqa.index.store import Store
 from comboqa.options import Options, When
 from comboqa.read.exact import TableCalculator
-from comboqa.read.exact.doubts import DOUBTFUL, kind_of
+from comboqa.read.exact.doubts import doubt_about
 from comboqa.records import Scope
 
 HALVES = ("development", "held-out")
@@ -81,15 +81,16 @@ def through_calculator(store: Store, records: list[Record], scope: Scope) -> Ite
     for record in records:
         retrieved = store.keyword_search(record["question"], Options.passages, scope)
         tried = calculator.attempt(record["question"], retrieved, scope)
-        if tried and tried.result:
-            yield record | {"given": tried.result.text, "by": kind_of(tried), "plan": str(tried.plan)}
+        if tried and tried.plan and tried.result:
+            field = "guess" if doubt_about(tried) else "given"
+            yield record | {field: tried.result.text, "by": tried.plan.kind, "plan": str(tried.plan)}
         else:
-            yield record | {"given": None}
+            yield record
 
 
-def tally(results: Sequence[Record]) -> dict[str, int]:
-    given = [each for each in results if each["given"] is not None]
-    return {"answered": len(given), "right": sum(is_right(each["given"], each["answers"]) for each in given)}
+def tally(results: Sequence[Record], field: str = "given") -> dict[str, int]:
+    given = [each for each in results if each.get(field) is not None]
+    return {"answered": len(given), "right": sum(is_right(each[field], each["answers"]) for each in given)}
 
 
 def report(counts: dict[str, dict[str, int]], questions: int) -> None:
@@ -111,7 +112,7 @@ def main() -> None:
     parser.add_argument("--calculator", action="store_true", help="leave out the reader")
     parser.add_argument("--generate", choices=get_args(When), default="never")
     parser.add_argument("--out", type=Path, help="write every answer here, as JSON Lines")
-    parser.add_argument("--save", type=Path, help="write the counts for each kind of plan here")
+    parser.add_argument("--save", type=Path, help="write the counts that the confidence is taken from")
     options = parser.parse_args()
     tables = questions_by_table(options.data, options.half, options.sample)
     results: list[Record] = []
@@ -123,14 +124,16 @@ def main() -> None:
                 results += through_calculator(qa.stages.store(), records, qa.scope([path]))
             else:
                 results += through_product(qa, records, qa.scope([path]), options.generate)
-    names = sorted({each["by"] for each in results if each["given"] is not None})
+    names = sorted({each["by"] for each in results if each.get("given") is not None})
     counts = {name: tally([each for each in results if each.get("by") == name]) for name in names}
+    totals = {"answers": tally(results)} | (
+        {"guesses": tally(results, "guess")} if options.calculator else {}
+    )
     if options.out:
         options.out.write_text("".join(f"{json.dumps(each)}\n" for each in results), encoding="utf-8")
     if options.save:
-        options.save.write_text(f"{json.dumps(counts, indent=2)}\n", encoding="utf-8")
-    given = tally([each for each in results if each.get("by") != DOUBTFUL])
-    report(counts | {"all but doubtful guesses": given}, len(results))
+        options.save.write_text(f"{json.dumps(totals, indent=2)}\n", encoding="utf-8")
+    report(counts | totals, len(results))
 
 
 if __name__ == "__main__":

@@ -6,13 +6,6 @@ often about something else.
 
 from comboqa.read.exact.attempt import Attempt
 
-DOUBTFUL = "doubtful"
-
-
-def kind_of(attempt: Attempt) -> str:
-    """Results of one kind share a measured precision."""
-    return DOUBTFUL if doubt_about(attempt) or not attempt.plan else attempt.plan.kind
-
 
 def doubt_about(attempt: Attempt) -> str:
     """Empty if there is none."""

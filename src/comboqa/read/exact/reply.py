@@ -1,14 +1,14 @@
 """An attempt as the answer record: the plan in words, and the rows that it covered."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
 from comboqa.passages.table_wording import row_text
 from comboqa.passages.tables import spanning
 from comboqa.read.exact.attempt import Attempt
-from comboqa.read.exact.doubts import doubt_about, kind_of
+from comboqa.read.exact.doubts import doubt_about
 from comboqa.read.exact.plans.operations import Plan, Result
 from comboqa.read.exact.tables.table import Table
 from comboqa.read.prompted import UNSCORED_PROBABILITY
@@ -34,27 +34,26 @@ def reply(question: str, attempt: Attempt) -> Answer:
         citations.append(
             Citation(table.source, table.locations[row], "table", _cut(row_text(fields)), fields)
         )
-    confidence = UNSCORED_PROBABILITY if attempt.is_prompted else _precision()[kind_of(attempt)]
+    doubt = doubt_about(attempt)
+    measured = _precision()["guesses" if doubt else "answers"]
     return Answer(
         question,
-        None if doubt_about(attempt) else result.text,
+        None if doubt else result.text,
         result.text,
-        confidence,
+        UNSCORED_PROBABILITY if attempt.is_prompted else measured,
         "sources",
         citations=tuple(citations),
-        notes=_notes(attempt),
+        notes=tuple(_notes(attempt, doubt)),
     )
 
 
-def _notes(attempt: Attempt) -> tuple[str, ...]:
-    if doubt := doubt_about(attempt):
-        return (f"This is a guess: the table has no title, and {doubt}. Ask in the table's own words.",)
+def _notes(attempt: Attempt, doubt: str) -> Iterator[str]:
+    if doubt:
+        yield f"This is a guess: the table has no title, and {doubt}. Ask in the table's own words."
     if attempt.is_prompted:
-        return ("The language model chose the plan. Check it in the citation.",)
-    nouns = [each.text for each in attempt.mentions if each.is_a("noun")]
-    return (
-        (f"The table does not say what its rows are; they were taken to be “{nouns[0]}”.",) if nouns else ()
-    )
+        yield "The language model chose the plan. Check it in the citation."
+    elif noun := next((each.text for each in attempt.mentions if each.is_a("noun")), ""):
+        yield f"The table does not say what its rows are; they were taken to be “{noun}”."
 
 
 def _working(table: Table, plan: Plan, result: Result, rows: Sequence[int]) -> str:
@@ -93,6 +92,6 @@ def _cut(text: str) -> str:
 
 @cache
 def _precision() -> Mapping[str, float]:
-    """How often each kind of plan was right in `benchmarks/wtq.py`, with one hit and one miss added."""
+    """How often results were right in `benchmarks/wtq.py`, with one hit and one miss added."""
     counts = json.loads(files(__package__).joinpath("precision.json").read_text())
     return {kind: (each["right"] + 1) / (each["answered"] + 2) for kind, each in counts.items()}
