@@ -129,7 +129,9 @@ def test_two_hops_give_chains_and_ready_chains_are_not_joined_again(gather, own_
         (joined,) = gather([asked | {"ctxs": [other, *hops]}], server.url, hops=2, passages=1, samples=1)
         chains = {"question": "Where was Keita born?", "candidate_chains": [hops, [hops[0], other]]}
         (ready,) = gather([asked | chains], server.url, hops=2, samples=1)
-    assert [all(hop["text"] in each.text for hop in hops) for each in joined.retrieved] == [True]
+    assert [{hop.title for hop in each.hops} for each in joined.retrieved] == [
+        {"Blue Harbour", "Amadou Keita"}
+    ]
     assert [each.text.count("(") for each in ready.retrieved] == [2, 2]
     assert ["two short Wikipedia documents" in each.prompt for each in server.requests] == [True, True]
 

@@ -153,9 +153,13 @@ def inquiry(stages: Stages, question: Question) -> Inquiry:
 def _gathered(case: Case) -> Any:
     if case.generation == "failed":
         raise ComboQAError(f"{' '.join(case.notes)} The work so far is kept: run the same command again.")
-    return [(each.text, each.title, each.score) for each in case.inquiry.retrieved], case.inquiry.generated
+    return list(map(_fields, case.inquiry.retrieved)), case.inquiry.generated
+
+
+def _fields(passage: Passage) -> Any:
+    return passage.text, passage.title, passage.score, list(map(_fields, passage.hops))
 
 
 def _passage(fields: Sequence[Any]) -> Passage:
-    text, title, score = fields
-    return Passage(text, title, score=score)
+    text, title, score, hops = fields
+    return Passage(text, title, score=score, hops=tuple(map(_passage, hops)))
