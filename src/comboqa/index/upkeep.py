@@ -7,7 +7,7 @@ from comboqa.index.paths import under
 
 SMALL_ROWS = 10_000
 """Up to here compaction is quick, so every update ends with it and scores equal a fresh build's."""
-FILTER_INDEXES_FROM = 50_000
+FILTER_INDEXES_FROM = 10_000
 VECTOR_INDEX_FROM = 2_000
 """From here the vectors get an exact index, which a process keeps in memory between questions."""
 APPROXIMATE_FROM = 100_000
