@@ -2,6 +2,8 @@
 
 import pickle
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -9,11 +11,21 @@ from verdict_sets import Item
 
 from comboqa import ComboQA
 from comboqa.options import Options, When
-from comboqa.pipeline import Pipeline
+from comboqa.pipeline import Case, Pipeline, side_by_side
 from comboqa.progress import progress
 from comboqa.read.evidence import Evidence
+from comboqa.records import Answer
 
 _GROUP = 8
+
+
+@dataclass(frozen=True)
+class Seen:
+    evidence: Evidence
+    direct: str
+    """The reader's answer under direct merging."""
+    computed: Answer | None
+    """Where a whole table decides, the verdict is not asked."""
 
 
 class Gatherer:
@@ -32,25 +44,32 @@ class Gatherer:
             qa.index(folder)
         return self._opened[folder]
 
-    def evidence(self, name: str, items: Sequence[Item], generate: When) -> list[Evidence]:
-        path = self._work / f"evidence-{name}-{generate}.pickle"
+    def see(self, items: Sequence[Item], generate: When) -> list[Seen]:
+        """The items are of one set."""
+        path = self._work / f"seen-{items[0].set}.pickle"
         found = list(_kept(path))[: len(items)]
-        with path.open("ab") as file, progress(f"Reading {name}", len(items) - len(found)) as advance:
+        with path.open("ab") as file, progress(f"Reading {items[0].set}", len(items) - len(found)) as advance:
             while waiting := items[len(found) : len(found) + _GROUP]:
                 (folder, within), group = next(groupby(waiting, lambda item: (item.folder, item.within)))
                 qa = self.over(folder)
                 pipeline = Pipeline(
                     qa.stages, Options(generate=generate), qa.scope([within] if within else [])
                 )
-                for case in pipeline.gather([item.question for item in group]):
-                    found.append(pipeline.evidence(case))
-                    pickle.dump(found[-1], file)
+                cases = pipeline.gather([item.question for item in group])
+                for seen in side_by_side(partial(_seen, pipeline), cases):
+                    found.append(seen)
+                    file.write(pickle.dumps(seen))
                     file.flush()
                     advance(1)
         return found
 
 
-def _kept(path: Path) -> Iterator[Evidence]:
+def _seen(pipeline: Pipeline, case: Case) -> Seen:
+    (direct,) = case.inquiry.read([case.inquiry.units("direct")])
+    return Seen(pipeline.evidence(case), direct.answer, pipeline.decide(case) if case.computed else None)
+
+
+def _kept(path: Path) -> Iterator[Seen]:
     if path.exists():
         with path.open("rb") as file:
             while file.peek(1):

@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,13 @@ def given(data: Path, name: str) -> Iterator[Item]:
     """Questions that come with their retrieved and generated passages."""
     for record in lines(data / f"merge/{name}.jsonl"):
         yield Item(name, parse_question(record), tuple(record["answers"]))
+
+
+def with_embedded_model(data: Path, count: int) -> Iterator[Item]:
+    """The first questions of each set, with the generated passages left to the default model."""
+    for four in zip(*(islice(given(data, name), count) for name in MERGE_SETS), strict=True):
+        for item in four:
+            yield replace(item, set="embedded", question=replace(item.question, generated=None))
 
 
 def written(name: str, folder: Path) -> Iterator[Item]:
@@ -106,7 +114,9 @@ def wikipedia(data: Path, work: Path) -> Iterator[Item]:
 
     for number, each in enumerate(inside[:260]):
         covered = item(each["question"], "covered", _gold(each).title, tuple(each["answers"]))
-        yield replace(covered, source=f"{number}.md")
+        # As in NQ-open. A longer label is a whole clause, which a right short answer does not match.
+        if min(len(answer.split()) for answer in covered.answers) <= 5:
+            yield replace(covered, source=f"{number}.md")
     for each in outside[:100]:
         yield item(each["question"], "off-topic", _gold(each).title)
     for each in hotpot:

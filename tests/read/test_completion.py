@@ -12,6 +12,7 @@ TEXT = Passage("Rooms are small. To book one, invite it to your meeting in the c
         ("How do I book a room?", "invite it to your", "invite it to your meeting in the calendar"),
         ("How do I book a room?", "the calendar", "To book one, invite it to your meeting in the calendar"),
         ("Where is a room booked?", "the calendar", "the calendar"),
+        ("What is at noon?", "“Lunch,”", "Lunch"),
         ("Why are rooms small?", "to save rent", "to save rent"),
     ],
 )

@@ -14,6 +14,7 @@ from comboqa.retrieve.row_columns import column_fit
 _CLAUSE_WORDS = 16
 _FRAGMENT_WORDS = 3
 _DASH = re.compile(r"^[-*•]\s+")
+_QUOTED = re.compile(r'["“‘]+([^"“”]+?)[,.]?["”’]+[,.]?')
 
 
 def completed(question: str, answer: str, passage: Passage) -> str:
@@ -23,11 +24,13 @@ def completed(question: str, answer: str, passage: Passage) -> str:
             return completed(question, answer, hop)
     fields = [field for part in passage.parts for field in part.fields]
     if passage.kind == "fact":
-        return whole_name(answer, fields)
+        return whole_name(answer, fields, question)
     if fields:
         cells = [cell for _, cell in fields]
         same = (cell for cell in cells if keys(cell) == keys(answer))
         return answer if answer in cells else next(same, answer)
+    if quoted := _QUOTED.fullmatch(answer):
+        answer = quoted[1]
     explains = analyse(question).form == "explanation"
     found = find_answer(answer, passage.text)
     if not found or not (explains or len(answer.split()) >= _CLAUSE_WORDS):

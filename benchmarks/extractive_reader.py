@@ -1,0 +1,70 @@
+"""Haystack's ExtractiveReader on the passages that ComboQA read.
+
+    python benchmarks/verdict.py DATA --export build/passages.jsonl
+    PEER/bin/python benchmarks/extractive_reader.py build/passages.jsonl
+
+PEER is an environment of its own, with haystack-ai and transformers-haystack.
+"""
+
+import json
+import os
+import runpy
+import sys
+from collections import defaultdict
+from pathlib import Path
+from statistics import mean
+
+os.environ |= {"HAYSTACK_TELEMETRY_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
+
+from haystack import Document
+from haystack_integrations.components.readers.transformers import TransformersExtractiveReader
+
+# Both sides are scored by the same code, which needs nothing else of ComboQA's.
+METRICS = runpy.run_path(str(Path(__file__).parents[1] / "src/comboqa/evaluate/metrics.py"))
+
+
+def main() -> None:
+    reader = TransformersExtractiveReader("deepset/roberta-base-squad2", top_k=20, max_batch_size=1)
+    reader.warm_up()
+    exact, folder = defaultdict(list), []
+    for record in map(json.loads, Path(sys.argv[1]).read_text().splitlines()):
+        name, answers = record["set"], record["answers"]
+        documents = [
+            Document(content=text, meta={"side": side})
+            for side in ("retrieved", "generated")
+            for text in record[side]
+        ]
+        spans = reader.run(record["question"], documents, top_k=20 * len(documents))["answers"]
+        spans = [span for span in spans if span.data]
+        # Spans are scored independently of each other, so one run serves with and without generated text.
+        alone = next((span for span in spans if span.document.meta["side"] == "retrieved"), None)
+        guesses = {"retrieved": alone.data if alone else "", "both": spans[0].data if spans else ""}
+        right = {side: METRICS["exact_match"](guess, answers) for side, guess in guesses.items()}
+        if record["generated"]:
+            for side, is_right in (
+                right | {"ComboQA": METRICS["exact_match"](record["guess"], answers)}
+            ).items():
+                exact[name, side].append(is_right)
+        else:
+            folder.append(
+                (alone.score if alone else 0, bool(answers), METRICS["token_f1"](guesses["both"], answers))
+            )
+        if name == "nq-swapped" and right["retrieved"]:
+            exact[name, "still right"].append(right["both"])
+    for (name, side), flags in exact.items():
+        print(f"{name}, {side}: {100 * mean(flags):.1f} of {len(flags)}")
+    # In the peer's favour, its threshold is chosen on these very questions.
+    uncovered = sorted((score for score, covered, _ in folder if not covered), reverse=True)
+    threshold = uncovered[len(uncovered) // 20]
+    answered = mean(score > threshold for score, covered, _ in folder if covered)
+    precision = mean(overlap >= 0.5 for score, _, overlap in folder if score > threshold)
+    print(
+        f"folders, at 5% of uncovered answered: {100 * answered:.1f} of covered answered, {100 * precision:.1f} right"
+    )
+    print(
+        f"best guesses right: {100 * mean(overlap >= 0.5 for _, covered, overlap in folder if covered):.1f}"
+    )
+
+
+if __name__ == "__main__":
+    main()
