@@ -9,12 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from lancedb.query import MatchQuery
 
+from comboqa.index.filters import all_of, one_of
 from comboqa.index.rows import PASSAGE_COLUMNS, to_passage
 from comboqa.models.kinds import Floats
 from comboqa.records import Passage
 
 _INDEX_CACHE_BYTES = 1 << 30
 _METADATA_CACHE_BYTES = 1 << 26
+_KEYS_AT_ONCE = 2_000
 _TIE_MARGIN = 8
 _MOST_TIES = 2_000
 """Past this many rows with one score, the cut among them is the table's own."""
@@ -54,6 +56,14 @@ def nearest(table: Any, vector: Floats, k: int, where: str, *, approximate: bool
 def in_order(table: Any, where: str) -> list[Passage]:
     found = _run(table.search(), PASSAGE_COLUMNS, where, None)
     return [to_passage(row) for row in found.sort_by("key").to_pylist()]
+
+
+def first_chunks(table: Any, where: str) -> list[Passage]:
+    chunks = _run(table.search(), ["key", "source", "table_place"], all_of(where, "kind = 'table'"), None)
+    firsts = chunks.group_by(["source", "table_place"]).aggregate([("key", "min")])
+    keys = sorted(firsts["key_min"].to_pylist())
+    batches = (keys[start : start + _KEYS_AT_ONCE] for start in range(0, len(keys), _KEYS_AT_ONCE))
+    return [chunk for batch in batches for chunk in in_order(table, one_of("key", batch))]
 
 
 def _run(query: Any, columns: list[str], where: str, limit: int | None) -> pa.Table:

@@ -124,6 +124,12 @@ class Store:
         )
         return self._read(_EVERYTHING, 1, lambda opened, view, k: snapshot.in_order(opened, where))
 
+    def first_chunks(self, scope: Scope) -> list[Passage]:
+        """The first chunk of every table in the scope. It has the table's title and header."""
+        from comboqa.index import snapshot
+
+        return self._read(scope, 1, lambda opened, view, k: snapshot.first_chunks(opened, view.where))
+
     def kinds(self, scope: Scope = _EVERYTHING) -> set[Kind]:
         """The kinds of passage that a search in this scope could find. Empty if there is nothing to find."""
         return set(self._latest_view(scope).kinds)

@@ -9,7 +9,6 @@ from functools import lru_cache
 from comboqa.errors import ComboQAError
 from comboqa.index.store import Store
 from comboqa.index.sync import refresh
-from comboqa.index.whole_tables import first_chunks
 from comboqa.read.exact.english import vocabulary as known
 from comboqa.read.exact.english.words import header_keys, keys, root
 from comboqa.read.exact.tables.table import Table, subjects_implied, whole_table
@@ -76,7 +75,7 @@ class Shelf:
     def _read_directory(self, _created: int, _revision: int, scope: Scope) -> dict[str, dict[Place, float]]:
         """For each word, the tables with it in their title or header. All are under the empty word."""
         directory: dict[str, dict[Place, float]] = defaultdict(dict)
-        for chunk in first_chunks(self._store, scope):
+        for chunk in self._store.first_chunks(scope):
             for word, weight in _heading_words(chunk).items():
                 directory[root(word)][chunk.source, chunk.table] = weight
         return dict(directory)
