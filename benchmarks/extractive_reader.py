@@ -1,14 +1,13 @@
 """Haystack's ExtractiveReader on the passages that ComboQA read.
 
     python benchmarks/verdict.py DATA --export build/passages.jsonl
-    PEER/bin/python benchmarks/extractive_reader.py build/passages.jsonl
+    PYTHONPATH=src PEER/bin/python benchmarks/extractive_reader.py build/passages.jsonl
 
 PEER is an environment of its own, with haystack-ai and transformers-haystack.
 """
 
 import json
 import os
-import runpy
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -19,8 +18,7 @@ os.environ |= {"HAYSTACK_TELEMETRY_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY"
 from haystack import Document
 from haystack_integrations.components.readers.transformers import TransformersExtractiveReader
 
-# Both sides are scored by the same code, which needs nothing else of ComboQA's.
-METRICS = runpy.run_path(str(Path(__file__).parents[1] / "src/comboqa/evaluate/metrics.py"))
+from comboqa.evaluate.metrics import exact_match, token_f1
 
 
 def main() -> None:
@@ -39,16 +37,12 @@ def main() -> None:
         # Spans are scored independently of each other, so one run serves with and without generated text.
         alone = next((span for span in spans if span.document.meta["side"] == "retrieved"), None)
         guesses = {"retrieved": alone.data if alone else "", "both": spans[0].data if spans else ""}
-        right = {side: METRICS["exact_match"](guess, answers) for side, guess in guesses.items()}
+        right = {side: exact_match(guess, answers) for side, guess in guesses.items()}
         if record["generated"]:
-            for side, is_right in (
-                right | {"ComboQA": METRICS["exact_match"](record["guess"], answers)}
-            ).items():
+            for side, is_right in (right | {"ComboQA": exact_match(record["guess"], answers)}).items():
                 exact[name, side].append(is_right)
         else:
-            folder.append(
-                (alone.score if alone else 0, bool(answers), METRICS["token_f1"](guesses["both"], answers))
-            )
+            folder.append((alone.score if alone else 0, bool(answers), token_f1(guesses["both"], answers)))
         if name == "nq-swapped" and right["retrieved"]:
             exact[name, "still right"].append(right["both"])
     for (name, side), flags in exact.items():
@@ -58,9 +52,7 @@ def main() -> None:
     threshold = uncovered[len(uncovered) // 20]
     answered = mean(score > threshold for score, covered, _ in folder if covered)
     precision = mean(overlap >= 0.5 for score, _, overlap in folder if score > threshold)
-    print(
-        f"folders, at 5% of uncovered answered: {100 * answered:.1f} of covered answered, {100 * precision:.1f} right"
-    )
+    print(f"at 5% of uncovered: {100 * answered:.1f} of covered, {100 * precision:.1f} right")
     print(
         f"best guesses right: {100 * mean(overlap >= 0.5 for _, covered, overlap in folder if covered):.1f}"
     )

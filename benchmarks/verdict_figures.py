@@ -28,7 +28,7 @@ class Outcome:
         return exact_match(guess, self.item.answers)
 
     def conflict_rate(self) -> float:
-        """COMBO's: the share of pairs in which the retrieved passage has the answer and the generated one not."""
+        """COMBO's: the share of pairs in which only the retrieved passage has the answer."""
         retrieved = [has_answer(each.text, self.item.answers) for each in self.evidence.retrieved]
         generated = [has_answer(each, self.item.answers) for each in self.evidence.generated]
         return mean(retrieved) * (1 - mean(generated)) if retrieved and generated else 0.0

@@ -21,6 +21,8 @@ class Candidate:
     passages: tuple[int, ...]
     """The retrieved passages that state it, the most convincing first."""
     features: Features
+    claimed: float = 0.0
+    """The share of the generated passages from which it was read."""
 
 
 def candidates(evidence: Evidence) -> list[Candidate]:
@@ -34,10 +36,11 @@ def _candidate(text: str, features: Features, evidence: Evidence) -> Candidate:
     features["unlikely"] = _unlikeliness(text, evidence)
     if stating:
         features |= _of_votes(text, evidence, stating) | _of_best_passage(text, evidence, stating[0])
+    claimed = sum(same_answer(text, claim.answer) for claim in evidence.claims) / max(len(evidence.claims), 1)
     if evidence.generated:
-        features |= _of_model(text, evidence, features)
+        features |= _of_model(text, evidence, claimed, features)
     whole = completed(evidence.question, text, evidence.retrieved[stating[0]]) if stating else text
-    return Candidate(whole, tuple(stating), features)
+    return Candidate(whole, tuple(stating), features, claimed)
 
 
 def _states(text: str, evidence: Evidence, position: int) -> bool:
@@ -145,9 +148,8 @@ def _of_best_passage(text: str, evidence: Evidence, position: int) -> Features:
     }
 
 
-def _of_model(text: str, evidence: Evidence, of_sources: Features) -> Features:
+def _of_model(text: str, evidence: Evidence, share: float, of_sources: Features) -> Features:
     claims, in_sources = evidence.claims, "in sources" in of_sources
-    share = np.mean([same_answer(text, claim.answer) for claim in claims])
     written = np.mean([bool(find_answer(text, passage)) for passage in evidence.generated])
     return {
         "claimed": np.mean([_exact(text, claim) for claim in claims]),

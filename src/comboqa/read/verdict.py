@@ -78,13 +78,15 @@ class Verdict:
         alone = self._choose(slate.of_sources, slate.of_sources)
         if slate.of_all is None:
             return alone
-        eligible, stated = slate.of_all, [each for each in slate.of_all if each.passages]
+        stated = [each for each in slate.of_all if each.passages]
+        # A model whose samples disagree is guessing.
+        eligible = [each for each in slate.of_all if each.passages or each.claimed >= 0.5] or slate.of_all
         if alone.best and alone.best.passages:
             if alone.confidence >= self.answer_from:
                 spellings = [each for each in stated if same_answer(each.text, alone.best.text)]
                 heard = self._choose(slate.of_all, spellings)
                 # A model that never saw the sources can confirm them, but its dissent is no evidence.
-                return max(heard, alone, key=lambda weighing: weighing.confidence + (weighing is heard) / 10)
+                return heard if heard.confidence >= alone.confidence else alone
             if alone.signs["chance"] >= self.sources_from and not allow_model:
                 eligible = stated
         return self._choose(slate.of_all, eligible)
