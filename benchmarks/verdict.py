@@ -62,7 +62,9 @@ def cross_validate(data: Path, gatherer: Gatherer, work: Path, ship: bool) -> li
     print_sources_win(outcomes)
     print_gain(outcomes)
     for names in (*([name] for name in sets.SILENCE_SETS), sets.SILENCE_SETS):
-        print_silence(", ".join(names), [(each.item, each.alone) for each in of(outcomes, *names)])
+        asked = [(each.item, each.alone) for each in of(outcomes, *names)]
+        print_silence(", ".join(names), [pair for pair in asked if pair[0].case != "two-hop"])
+    print_silence("two hops", [(each.item, each.alone) for each in outcomes if each.item.case == "two-hop"])
     if ship:
         fit_verdict(lessons, START, PENALTY, judges).save(SHIPPED)
     return outcomes
@@ -73,7 +75,9 @@ def export(outcomes: list[Outcome], path: Path) -> None:
     given = [each for name in sets.MERGE_SETS for each in of(outcomes, name)[:75]] + of(
         outcomes, "nq-swapped"
     )
-    folders = [each for each in of(outcomes, *sets.SILENCE_SETS) if each.item.case != "disputed"][::3]
+    folders = [
+        each for each in of(outcomes, *sets.SILENCE_SETS) if each.item.case not in ("disputed", "two-hop")
+    ][::3]
     print_silence("exported", [(each.item, each.alone) for each in folders])
     records = (
         {

@@ -114,7 +114,7 @@ def test_the_model_is_asked_only_when_the_sources_leave_doubt_and_sees_none_of_t
     with ScriptedLLM(lambda request: "It opened in 2016.") as server:
         qa = with_server(server.url)
         assert qa.ask(LYON).generation == "skipped"
-        assert not server.sent
+        assert server.sent == "[]"
         assert qa.ask("When did the Madrid plant open?").generation == "used"
         assert qa.ask(LYON, explain=True).explanation.pairs[0].relation == "conflicting"
         assert "Madrid" in server.sent
@@ -123,7 +123,8 @@ def test_the_model_is_asked_only_when_the_sources_leave_doubt_and_sees_none_of_t
 
 
 def test_with_the_server_down_the_sources_answer_and_the_record_says_so(with_server):
-    found = with_server(dead_url()).ask(LYON, generate="always")
+    with dead_url() as url:
+        found = with_server(url).ask(LYON, generate="always")
     assert (found.answer, found.to_json()["generation"]) == ("2019", "failed")
     assert "Not cross-checked" in found.notes[0]
 

@@ -119,8 +119,11 @@ class ComboQA:
             self._require_passages(scope)
             needed.append(stages.retriever)
         if options.method == "checked":
-            needed += [stages.verdict, stages.extractor]
+            needed.append(stages.extractor)
         stages.load_together(*needed)
+        if options.method == "checked":
+            # Last, so that an unknown model is not also said to be new to the verdict.
+            stages.verdict()
 
     def _bring_up_to_date(self, paths: Sequence[AnyPath]) -> None:
         store = self.stages.store()

@@ -111,13 +111,14 @@ def test_a_malformed_batch_line_is_named_before_any_work(comboqa, line):
 
 
 def test_no_network_on_first_use_gets_one_line(tmp_path):
-    hub = {"HF_ENDPOINT": dead_url(), "HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path / "hub")}
+    hub = {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path / "hub")}
     command = [Path(sys.executable).with_name("comboqa"), "ask", "--batch"]
-    result = subprocess.run(
-        [*command, write_lines({"question": LYON, "ctxs": []})],
-        capture_output=True,
-        text=True,
-        env=os.environ | hub | {"COMBOQA_CACHE": str(tmp_path)},
-    )
+    with dead_url() as url:
+        result = subprocess.run(
+            [*command, write_lines({"question": LYON, "ctxs": []})],
+            capture_output=True,
+            text=True,
+            env=os.environ | hub | {"HF_ENDPOINT": url, "COMBOQA_CACHE": str(tmp_path)},
+        )
     assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
     assert "Could not download" in result.stderr

@@ -37,13 +37,17 @@ def cite(question: str, answer: str, passage: Passage) -> Citation:
         part = max(passage.parts, key=lambda part: _aptness(question, answer, part.text))
         quote, location, fields = part.text, part.location, part.fields
     else:
-        quote, location, fields = stating_sentence(question, answer, passage.text), passage.location, ()
+        quote, location, fields = (
+            stating_sentence(question, answer, passage.text, passage.title),
+            passage.location,
+            (),
+        )
     if not find_answer(answer, quote) and find_answer(answer, passage.title):
         quote = f"{passage.title}: {quote}"
     return Citation(passage.source, location, passage.kind, quote, fields)
 
 
-def stating_sentence(question: str, answer: str, text: str) -> str:
+def stating_sentence(question: str, answer: str, text: str, title: str = "") -> str:
     spans = sentence_spans(text) or [(0, len(text))]
     found = find_answer(answer, text)
     if found and not any(find_answer(answer, text[start:end]) for start, end in spans):
@@ -51,8 +55,10 @@ def stating_sentence(question: str, answer: str, text: str) -> str:
         touched = [(start, end) for start, end in spans if start < found[1] and end > found[0]]
         return text[touched[0][0] : touched[-1][1]]
     sentences = [text[start:end] for start, end in spans]
-    return max(sentences, key=lambda sentence: _aptness(question, answer, sentence))
+    return max(sentences, key=lambda sentence: _aptness(question, answer, sentence, title))
 
 
-def _aptness(question: str, answer: str, text: str) -> tuple[bool, float]:
-    return bool(find_answer(answer, text)), coverage(analyse(question), text)
+def _aptness(question: str, answer: str, text: str, title: str = "") -> tuple[bool, float, float]:
+    """What the title says holds for every sentence, so the rest of the question decides first."""
+    asked = analyse(question)
+    return bool(find_answer(answer, text)), coverage(asked, f"{title} {text}"), coverage(asked, text)
