@@ -182,16 +182,21 @@ def show_table(table: "Table") -> None:
     from rich.table import Column
     from rich.table import Table as Grid
 
+    # In a narrow terminal the headers wrap, and a figure is never cut.
     columns = (
-        Column(printable(name), justify="right" if position else "left", overflow="fold")
-        for position, name in enumerate(table.header)
+        Column(
+            printable(name),
+            justify="right" if position else "left",
+            min_width=max(map(len, (*name.split(), *cells))),
+        )
+        for position, (name, *cells) in enumerate(zip(table.header, *table.rows, strict=True))
     )
     grid = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="")
     for row in table.rows:
         grid.add_row(*map(printable, row))
     out = console()
     out.print(f"\n{table.title}", style="bold")
-    out.print(grid)
+    out.print(grid, crop=False)
     if table.note:
         out.print(table.note, style="dim")
 
