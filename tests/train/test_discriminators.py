@@ -7,6 +7,8 @@ import pytest
 from comboqa.merge.discriminators import JOBS, Discriminator
 from comboqa.merge.matching import Scores
 from comboqa.records import Passage
+from comboqa.train.config import Config
+from comboqa.train.discriminators import train_discriminators
 from comboqa.train.judging import binary_figures, judge_scorer
 from comboqa.train.labels import read_labels
 
@@ -54,7 +56,15 @@ def test_too_few_labels_are_made_up_for_by_a_warm_start(command, floats, lines, 
         assert Path(training["settings"]["model"]) == Path("scorer/warm-start", job)
 
 
-def test_figures_by_hand(questions):
+def test_dev_labels_of_one_class_choose_no_checkpoint(lines, questions, records, tiny_bert):
+    one_sided = records[0] | {"question": "Who else?", "consistency": records[0]["consistency"][:1]}
+    config = Config({"mining": {"min_labels": 1}, "discriminators": {"model": str(tiny_bert), "steps": 1}})
+    train, dev = read_labels(questions), read_labels(Path(lines("dev.jsonl", [one_sided])))
+    summaries = train_discriminators(train, dev, [], config, Path("scorer"))
+    assert ["dev" in summaries[job] for job in JOBS] == [True, False]
+
+
+def test_figures_on_worked_examples(questions):
     outcomes = [(True, True)] * 3 + [(True, False)] + [(False, True)] * 2 + [(False, False)] * 4
     figures = {"labels": 10, "precision": 3 / 5, "recall": 3 / 4, "macro_f1": (6 / 9 + 8 / 11) / 2}
     assert binary_figures(outcomes) == pytest.approx(figures)

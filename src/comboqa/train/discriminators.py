@@ -72,6 +72,10 @@ def train_discriminators(
     summaries = {}
     for job in JOBS:
         settings, own, held = config.discriminator(job), labels_of(train, job), labels_of(dev, job)
+        if dev and len({label.positive for label in held}) < 2:
+            # They would favour the checkpoint that always says the same.
+            logger.warning("The dev labels for %s lack a class, so the last weights are kept.", job)
+            held = []
         first = labels_of(warm, job)
         if first and own:
             _train(job, first, held, settings, out / _WARM / job)
