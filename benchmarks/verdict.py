@@ -18,7 +18,7 @@ from comboqa.read.verdict import SHIPPED, Slate, Verdict
 from comboqa.stages import Setup
 from comboqa.train.verdict import Lesson, fit_verdict, held_out_verdicts
 
-START = Verdict({}, {}, sources_from=0.35, answer_from=0.72, settled_from=0.8, fitted_with={})
+START = Verdict({}, {}, sources_from=0.35, answer_from=0.74, settled_from=0.8, fitted_with={})
 PENALTY = 1.0
 GIVEN = (*sets.MERGE_SETS, "nq-swapped", "embedded")
 
@@ -26,7 +26,7 @@ GIVEN = (*sets.MERGE_SETS, "nq-swapped", "embedded")
 def lesson(item: sets.Item, seen: Seen) -> Lesson:
     """The choice is learnt most where it is hard, and the confidence most on folders of documents."""
     choice = (1.0 if item.set in GIVEN else 0.5) * bool(item.answers)
-    confidence = 1.0 if item.set in sets.SILENCE_SETS else 0.15
+    confidence = 1.0 if item.set in sets.SILENCE_SETS else 0.3 if item.set == "hotpotqa" else 0.1
     return Lesson(Slate.of(seen.evidence), item.answers, item.group or item.question.text, choice, confidence)
 
 

@@ -16,6 +16,8 @@ Chances = Mapping[str, float]
 
 _MOST_CITATIONS = 3
 _NEAREST = 3
+_RIVAL_RELEVANCE = 6.0
+"""How far, in the reranker's log-odds, a passage may trail the cited one and still dispute it."""
 
 
 def conclude(evidence: Evidence, verdict: Verdict, allow_model: bool) -> tuple[Answer, Chances]:
@@ -25,8 +27,10 @@ def conclude(evidence: Evidence, verdict: Verdict, allow_model: bool) -> tuple[A
     if best is None:
         return Answer(evidence.question, None, "", 0.0, "none"), {}
     basis = _basis(bool(best.passages), _model_agrees(best.text, evidence))
-    rivals = tuple(_rival_sources(best, evidence, verdict)) if best.passages else ()
     stands = weighing.confidence >= verdict.answer_from and _may_stand(basis, allow_model)
+    # A dispute lowers the confidence, so a guess that does not stand may still be one side of it.
+    arguable = best.passages and (stands or _answer_alone(evidence, best.passages[0], verdict))
+    rivals = tuple(_rival_sources(best, evidence, verdict)) if arguable else ()
     answer = Answer(
         question=evidence.question,
         answer=best.text if stands else None,
@@ -139,17 +143,21 @@ def _citations(best: Candidate, evidence: Evidence) -> tuple[Citation, ...]:
 
 
 def _rival_sources(best: Candidate, evidence: Evidence, verdict: Verdict) -> Iterator[Conflict]:
-    """Other files that, had they been alone, would have given another answer."""
+    """Other files, about as relevant, that would have given another answer had they been alone."""
     claimed = [best.text]
     agreeing = {evidence.retrieved[position].source for position in best.passages}
+    relevance = evidence.retrieved[best.passages[0]].score
     for position, passage in enumerate(evidence.retrieved):
-        if passage.hops or passage.source in agreeing:
+        if passage.hops or passage.source in agreeing or passage.score < relevance - _RIVAL_RELEVANCE:
             continue
-        alone = verdict.weigh(Slate.of(evidence.of_passage(position)))
-        rival = alone.best
-        if rival is None or not rival.passages or alone.confidence < verdict.answer_from:
-            continue
-        if not any(same_answer(rival.text, other) for other in claimed):
-            claimed.append(rival.text)
-            place = cite(evidence.question, rival.text, passage)
-            yield Conflict(rival.text, "sources", place.quote, place.source, place.location)
+        rival = _answer_alone(evidence, position, verdict)
+        if rival and not any(same_answer(rival, other) for other in claimed):
+            claimed.append(rival)
+            place = cite(evidence.question, rival, passage)
+            yield Conflict(rival, "sources", place.quote, place.source, place.location)
+
+
+def _answer_alone(evidence: Evidence, position: int, verdict: Verdict) -> str | None:
+    alone = verdict.weigh(Slate.of(evidence.of_passage(position)))
+    stands = alone.best and alone.best.passages and alone.confidence >= verdict.answer_from
+    return alone.best.text if alone.best and stands else None

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from comboqa.read.fit import Features, fit_to_question
 from comboqa.read.question import analyse
 from comboqa.read.template import with_title
 from comboqa.read.wording import wording
-from comboqa.records import Reading
+from comboqa.records import Passage, Reading
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ def _of_votes(text: str, evidence: Evidence, stating: list[int]) -> Features:
         "times read": math.log1p(min(3, np.count_nonzero(read * ~is_chain))),
         "read from chain": chained,
         "read from chain, long question": chained * intricacy,
+        "is the bridge": float(any(map(partial(_is_bridge, text), evidence.retrieved, readings))),
         "read together": _exact(text, evidence.fused),
         "alias read together": _alias(text, evidence.fused),
         "extracted": weights @ exactly_extracted,
@@ -115,6 +117,12 @@ def _of_votes(text: str, evidence: Evidence, stating: list[int]) -> Features:
         "in the column asked for": offered * (first.kind == "table"),
         "in the first fact": offered * (first.kind == "fact"),
     }
+
+
+def _is_bridge(text: str, chain: Passage, reading: Reading) -> bool:
+    """Whether it only leads from one hop to the other, where the reader finds something else."""
+    joins = bool(chain.hops) and all(find_answer(text, with_title(hop)) for hop in chain.hops)
+    return joins and reading.refusal < 0.5 and not same_answer(text, reading.answer)
 
 
 def _of_best_passage(text: str, evidence: Evidence, position: int) -> Features:

@@ -23,6 +23,7 @@ def fit_to_question(evidence: Evidence, answer: str, position: int) -> Features:
     # A word that no passage has names something that the sources do not know, not just this passage.
     nowhere = absent.intersection(*(missing(asked.terms, with_title(each)) for each in evidence.retrieved))
     in_order = [key for key in keys(evidence.question) if key in asked.terms]
+    focus_missing = bool(absent.intersection(in_order[:1]))
     denies = asked.is_yes_or_no(answer) and keys(answer) == ("no",)
     return {
         "question in passage": coverage(asked, context),
@@ -32,7 +33,10 @@ def fit_to_question(evidence: Evidence, answer: str, position: int) -> Features:
         "words missing": min(len(absent), 4) / 2,
         "words missing from quote": min(len(unquoted), 4) / 2,
         "words found nowhere": min(len(nowhere), 3) / 2,
-        "first word missing": float(bool(absent.intersection(in_order[:1]))),
+        "first word missing": float(focus_missing),
+        "first word missing from row or fact": float(focus_missing and bool(passage.parts)),
+        "attribute missing": float(any(attribute <= absent for attribute in asked.attributes)),
+        "nothing missing from chain": float(not absent and bool(passage.hops)),
         "last word missing": float(bool(absent.intersection(in_order[-1:]))),
         "name missing": float(bool(absent & asked.names)),
         "name found nowhere": float(bool(nowhere & asked.names)),
@@ -44,6 +48,11 @@ def fit_to_question(evidence: Evidence, answer: str, position: int) -> Features:
         # The reader says "no" to much that a passage is merely silent on.
         "no, words missing": float(denies and bool(absent)),
     }
+
+
+def may_be_halfway(features: Features) -> bool:
+    """Asked for the deputy's job title, a reader that sees only who the deputy is will confidently say that."""
+    return bool(features.get("attribute missing") or features.get("first word missing from row or fact"))
 
 
 def _lacks_numbered_name(question: str, asked: Asked, text: str) -> bool:

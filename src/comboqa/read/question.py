@@ -24,6 +24,9 @@ _FILLERS = frozenset(
         "please tell name named called get got kind type year date"
     )
 )
+_ATTRIBUTE = re.compile(
+    r"^(?:what|who)(?: is| was| are| were|['’]s) the (\w+(?: \w+)?) (?:of|for|on)\b|\w['’]s (\w+(?: \w+)?)\W*$"
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Asked:
     numbers: frozenset[str]
     names: frozenset[str]
     """The terms that were written with a capital."""
+    attributes: tuple[frozenset[str], ...]
+    """What is asked of something: "job title" and "deputy" in "What is the job title of Ada's deputy?"."""
 
     def suits(self, answer: str) -> bool:
         """False for a name where a date was asked for, and the like."""
@@ -66,6 +71,11 @@ def analyse(question: str) -> Asked:
         numbers=frozenset(key for key, text in written.items() if text[0].isdigit()),
         names=frozenset(
             word.key for word in found if capitals_tell and word.start and question[word.start].isupper()
+        ),
+        attributes=tuple(
+            terms
+            for match in _ATTRIBUTE.finditer(plain)
+            if (terms := frozenset(keys(match[1] or match[2])) - _FILLERS)
         ),
     )
 

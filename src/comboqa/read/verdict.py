@@ -13,7 +13,7 @@ from comboqa.errors import ComboQAError
 from comboqa.merge.aliases import same_answer
 from comboqa.read.evidence import Evidence
 from comboqa.read.features import Candidate, candidates
-from comboqa.read.fit import Features
+from comboqa.read.fit import Features, may_be_halfway
 
 Weights = Mapping[str, float]
 
@@ -71,7 +71,8 @@ class Verdict:
 
     def settles(self, evidence: Evidence) -> bool:
         """Whether the sources leave no doubt that a second hop or the language model could remove."""
-        return self.weigh(Slate.of(evidence.of_sources())).confidence >= self.settled_from
+        alone = self.weigh(Slate.of(evidence.of_sources()))
+        return alone.confidence >= self.settled_from and not may_be_halfway(alone.signs)
 
     def weigh(self, slate: Slate, allow_model: bool = False) -> Weighing:
         """The sources are weighed first. The surer they are, the less the model may change."""
