@@ -75,8 +75,8 @@ def test_upsampling_repeats_one_file_and_dev_questions_are_left_out(command, flo
         *("train", "reader", *files, "--upsample", "small.jsonl=5", "--dev", lines("dev.jsonl", records[:1])),
         *("--model", tiny_t5, "--out", "reader", "--method", "generated", "--steps", 1),
     )
-    assert (status, out.splitlines()[0]) == (0, "reader: 1 steps on 7 examples.")
-    assert "Left out 1 questions that are also held out" in err
+    assert (status, out.splitlines()[0]) == (0, "reader: trained to step 1 on 7 examples.")
+    assert "Left out 1 of 8 questions as also held out" in err
     assert "Training did not help" in out
 
 

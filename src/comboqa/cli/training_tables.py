@@ -20,7 +20,7 @@ def show(report: Report, lines: Callable[[Report], Iterable[str]], json: bool) -
 
 
 def trained(summary: Report, folder: Path) -> Iterator[str]:
-    yield f"{folder}: {summary['steps']:,} steps on {summary['examples']:,} examples."
+    yield f"{folder}: trained to step {summary['steps']:,} on {summary['examples']:,} examples."
     if dev := summary.get("dev"):
         yield (
             f"Dev {dev['figure']} on {dev['examples']:,}: {_percent(dev['before'])} before, "

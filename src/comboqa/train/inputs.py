@@ -57,7 +57,7 @@ def apart(items: Sequence[Asked], held_out: Iterable[Asking]) -> list[Asked]:
     if items and not kept:
         raise ComboQAError("Every question to learn from is also held out. Keep each question in one file.")
     if len(kept) < len(items):
-        logger.warning("Left out %d questions that are also held out.", len(items) - len(kept))
+        logger.warning("Left out %d of %d questions as also held out.", len(items) - len(kept), len(items))
     return kept
 
 

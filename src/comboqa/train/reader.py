@@ -138,7 +138,9 @@ def train_reader(
         )
     if len(usable) < len(train):
         logger.warning(
-            "Left out %d questions with no passage or no answer in words.", len(train) - len(usable)
+            "Left out %d of %d questions with no passage or no answer in words.",
+            len(train) - len(usable),
+            len(train),
         )
     logger.info("Training a reader for the method %s on %s questions.", method, f"{len(usable):,}")
     summary = fit(
