@@ -57,7 +57,7 @@ def _with_judged(queries: Sequence[Query], qrels: Sequence[Path], corpus: Sequen
         for query, grades in read_qrels(path).items()
     }
     wanted = {name for query in queries for name in relevant.get(query.example.id, ())}
-    texts = {}
+    texts: dict[str, str] = {}
     for path in corpus:
         try:
             texts |= {

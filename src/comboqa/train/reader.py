@@ -46,10 +46,9 @@ class Lesson:
         example = self.example
         if isinstance(target := example.record.get("target"), str) and target.strip():
             return [target]
-        texts = [
-            text for unit in self.units for text in (unit.retrieved and unit.retrieved.text, unit.generated)
-        ]
-        text = "\n".join(filter(None, texts))
+        text = "\n".join(
+            f"{unit.retrieved.text if unit.retrieved else ''}\n{unit.generated or ''}" for unit in self.units
+        )
         if example.regex:
             patterns = [pattern for pattern in example.answers if has_pattern(text, [pattern])]
             return [
