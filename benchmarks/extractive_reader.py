@@ -39,7 +39,7 @@ def main() -> None:
         guesses = {"retrieved": alone.data if alone else "", "both": spans[0].data if spans else ""}
         right = {side: exact_match(guess, answers) for side, guess in guesses.items()}
         if record["generated"]:
-            for side, is_right in (right | {"ComboQA": exact_match(record["guess"], answers)}).items():
+            for side, is_right in right.items():
                 exact[name, side].append(is_right)
         else:
             folder.append((alone.score if alone else 0, bool(answers), token_f1(guesses["both"], answers)))

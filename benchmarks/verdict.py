@@ -18,7 +18,7 @@ from comboqa.read.verdict import SHIPPED, Slate, Verdict
 from comboqa.stages import Setup
 from comboqa.train.verdict import Lesson, fit_verdict, held_out_verdicts
 
-START = Verdict({}, {}, sources_from=0.35, answer_from=0.74, settled_from=0.8, fitted_with={})
+START = Verdict({}, {}, sources_from=0.35, answer_from=0.75, settled_from=0.8, fitted_with={})
 PENALTY = 1.0
 GIVEN = (*sets.MERGE_SETS, "nq-swapped", "embedded")
 
@@ -78,6 +78,7 @@ def export(outcomes: list[Outcome], path: Path) -> None:
     folders = [
         each for each in of(outcomes, *sets.SILENCE_SETS) if each.item.case not in ("disputed", "two-hop")
     ][::3]
+    print_gain(given + of(outcomes, "embedded"))
     print_silence("exported", [(each.item, each.alone) for each in folders])
     records = (
         {
@@ -86,7 +87,6 @@ def export(outcomes: list[Outcome], path: Path) -> None:
             "answers": each.item.answers,
             "retrieved": [with_title(passage) for passage in each.evidence.retrieved if not passage.hops],
             "generated": each.evidence.generated,
-            "guess": each.heard.best_guess,
         }
         for each in given + folders
     )

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -76,3 +77,15 @@ def test_a_long_passage_is_narrowed_to_its_answer_and_a_short_one_is_left(scorer
     assert fact in narrowed.text
     assert len(narrowed.text) < len(filler) / 2
     assert narrow("When was the mill built?", Passage(fact), scorer) == Passage(fact)
+
+
+def test_a_table_with_the_name_comes_before_one_with_only_the_headers(scorer):
+    notices = "Company,City,No. Of\nMinno,Fresno,255\nHalvor Steel,Goleta,41\n"
+    summary = "Month,Closures,Employees affected\nJuly,25,8574\nAugust,21,1742\n"
+    chunks = [
+        replace(chunk, table=name)
+        for name, text in (("a", summary), ("b", notices))
+        for chunk in chunks_of(text)
+    ]
+    best = focus_rows("How many employees were affected by the closure of Halvor Steel?", chunks, scorer)[0]
+    assert "Halvor Steel" in best.text

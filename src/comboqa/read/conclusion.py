@@ -16,6 +16,8 @@ Chances = Mapping[str, float]
 
 _MOST_CITATIONS = 3
 _NEAREST = 3
+_MODEL_ANSWER_FROM = 0.6
+"""The verdict's own threshold guards against near misses in the sources, which this is not about."""
 _RIVAL_RELEVANCE = 6.0
 """How far, in the reranker's log-odds, a passage may trail the cited one and still dispute it."""
 
@@ -27,7 +29,9 @@ def conclude(evidence: Evidence, verdict: Verdict, allow_model: bool) -> tuple[A
     if best is None:
         return Answer(evidence.question, None, "", 0.0, "none"), {}
     basis = _basis(bool(best.passages), _model_agrees(best.text, evidence))
-    stands = weighing.confidence >= verdict.answer_from and _may_stand(basis, allow_model)
+    stands = weighing.confidence >= (
+        _MODEL_ANSWER_FROM if basis == "model" else verdict.answer_from
+    ) and _may_stand(basis, allow_model)
     # A dispute lowers the confidence, so a guess that does not stand may still be one side of it.
     arguable = best.passages and (stands or _answer_alone(evidence, best.passages[0], verdict))
     rivals = tuple(_rival_sources(best, evidence, verdict)) if arguable else ()

@@ -51,7 +51,7 @@ def fit_to_question(evidence: Evidence, answer: str, position: int) -> Features:
 
 
 def may_be_halfway(features: Features) -> bool:
-    """Asked for the deputy's job title, a reader that sees only who the deputy is will confidently say that."""
+    """Asked for the deputy's job title, a reader that sees only who the deputy is will give the name."""
     return bool(features.get("attribute missing") or features.get("first word missing from row or fact"))
 
 

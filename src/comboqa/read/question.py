@@ -25,7 +25,8 @@ _FILLERS = frozenset(
     )
 )
 _ATTRIBUTE = re.compile(
-    r"^(?:what|who)(?: is| was| are| were|['’]s) the (\w+(?: \w+)?) (?:of|for|on)\b|\w['’]s (\w+(?: \w+)?)\W*$"
+    r"^(?:what|who)(?: is| was| are| were|['’]s) the (\w+(?: \w+)?) (?:of|for|on)\b"
+    r"|\w['’]s (\w+(?: \w+)?)\W*$"
 )
 
 

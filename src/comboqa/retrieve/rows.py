@@ -15,6 +15,7 @@ from comboqa.retrieve.row_terms import shared_terms, terms
 MAX_SCORED_ROWS = 12
 _TABLES_WITH_A_SEAT = 4
 """So many tables have their best row scored, however well the rows of one other table match."""
+_NAMES_WEIGHT = 3.0
 _WHOLE_CELL_WEIGHT = 2
 """Of the question's words that make up a whole cell, over what they count for anywhere in the row."""
 
@@ -39,7 +40,12 @@ def focus_rows(
     tables: dict[tuple[str, str], list[tuple[Passage, Part]]] = defaultdict(list)
     for chunk in passages:
         tables[chunk.source, chunk.table] += [(chunk, part) for part in chunk.parts]
-    candidates = [each for rows in tables.values() if rows for each in _candidates(question, rows)]
+    filled = [rows for rows in tables.values() if rows]
+    candidates = [
+        replace(each, shortfall=each.shortfall + handicap)
+        for rows, handicap in zip(filled, _handicaps(question, filled), strict=True)
+        for each in _candidates(question, rows)
+    ]
     shortfalls = {
         _as_passage(question, each): each.shortfall for each in _by_promise(question, candidates)[:limit]
     }
@@ -48,6 +54,16 @@ def focus_rows(
         for row in rerank(question, list(shortfalls), scorer)
     ]
     return sorted(scored, key=lambda row: -row.score)
+
+
+def _handicaps(question: str, tables: Sequence[Sequence[tuple[Passage, Part]]]) -> list[float]:
+    """A table that names whom the question names comes before one that only has the right headers."""
+    named = set(terms(" ".join(word for word in question.split()[1:] if word[0].isupper())))
+    held = [
+        max(len(named.intersection(terms(chunk.title) + terms(part.text))) for chunk, part in rows)
+        for rows in tables
+    ]
+    return [_NAMES_WEIGHT * (1 - count / max(held)) if max(held) else 0.0 for count in held]
 
 
 def _candidates(question: str, rows: Sequence[tuple[Passage, Part]]) -> list[_Candidate]:

@@ -99,6 +99,8 @@ def test_is_computed(put, name, question):
         ("Which customers only bought hammers?", "all the rows of each Customer"),
         ("What is the average revenue per month?", "could mean"),
         ("How many orders are over €500?", "Amount is in $"),
+        ("How many orders were placed in 2019?", "does not reach"),
+        ("What is the total amount of cancelled orders from the North?", "no row"),
     ],
 )
 def test_a_condition_is_never_dropped(put, question, cause):

@@ -26,6 +26,10 @@ def take_count(phrase: Phrase, cue: Mention, head: Mention) -> Measure:
         return Measure("count_distinct", table.name_column)
     if cue.meaning == "amount" and not head.is_a("rows|noun"):
         return Measure("sum", amount_column(table, cue.text))
+    # In "duck count 2024", the count may well be a figure that the table holds.
+    is_noun = cue.text.lower() in ("count", "headcount") and not head.is_a("rows|noun|column|value")
+    if is_noun and any(column.is_measure for column in table.columns):
+        raise DeclinedError(f"“{cue.text}” could mean rows or a column's figure. Ask “how many ...”")
     if head.key in known.ASKS_FOR_FIGURE:
         raise DeclinedError(f"no column holds a number of “{head.text}”")
     return Measure("count")

@@ -1,7 +1,7 @@
 """The typed plans that a question can become. Each runs on Arrow's kernels, and says itself in words."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import pyarrow as pa
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from comboqa.read.exact.errors import DeclinedError
 from comboqa.read.exact.plans.checks import checked_values, require_comparable
-from comboqa.read.exact.plans.conditions import Where, in_words, rows_meeting
+from comboqa.read.exact.plans.conditions import During, Where, in_words, rows_meeting
 from comboqa.read.exact.plans.measures import Measure
 from comboqa.read.exact.tables.column import Column
 from comboqa.read.exact.tables.dates import MONTH, YEAR, date_text
@@ -80,6 +80,8 @@ class Figure:
 
     def run(self, table: Table) -> Result:
         rows, column = rows_meeting(table, self.where), self.measure.column
+        if not len(rows):
+            self._require_nought_to_be_known()
         value = self.measure.of(table, rows)
         if not column or self.measure.is_count:
             return Result(self.measure.text(value), rows)
@@ -87,6 +89,14 @@ class Figure:
         working = [f"in {column.unit}"] if column.is_number and column.unit not in ("", "%") else []
         working += [f"{values.null_count:,} without a figure left out"] if values.null_count else []
         return Result(self.measure.text(value), rows, ", ".join(working))
+
+    def _require_nought_to_be_known(self) -> None:
+        """No rows are a count of nought, but no total, and say nothing of a time that the table leaves out."""
+        if not self.measure.is_count:
+            raise DeclinedError(f"there is no row{in_words(self.where)}")
+        for period in (each for each in self.where if isinstance(each, During) and each.side == "in"):
+            if any(pc.all(replace(period, side=side).mask()).as_py() for side in ("before", "after")):
+                raise DeclinedError(f"it does not reach the time when {period}")
 
 
 @dataclass(frozen=True)
