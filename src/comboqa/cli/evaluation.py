@@ -22,6 +22,9 @@ Paths = Annotated[
     list[Path] | None, Option("--path", metavar="PATH", help="Index PATH, and search it alone. Repeatable.")
 ]
 
+_UNSQUEEZED = 1_000
+"""A table that is wider than the terminal runs over, since squeezing it would cut its figures."""
+
 
 def evaluate(
     files: Files,
@@ -182,12 +185,12 @@ def show_table(table: "Table") -> None:
     from rich.table import Column
     from rich.table import Table as Grid
 
-    # In a narrow terminal the headers wrap, and a figure is never cut.
+    # Headers wrap to the width of their figures.
     columns = (
         Column(
             printable(name),
             justify="right" if position else "left",
-            min_width=max(map(len, (*name.split(), *cells))),
+            width=max(map(len, (*name.split(), *cells))),
         )
         for position, (name, *cells) in enumerate(zip(table.header, *table.rows, strict=True))
     )
@@ -195,8 +198,9 @@ def show_table(table: "Table") -> None:
     for row in table.rows:
         grid.add_row(*map(printable, row))
     out = console()
+    out.width = _UNSQUEEZED
     out.print(f"\n{table.title}", style="bold")
-    out.print(grid, crop=False)
+    out.print(grid)
     if table.note:
         out.print(table.note, style="dim")
 

@@ -41,12 +41,13 @@ def _plots(results: Results) -> dict[str, str]:
         drawn["differences"] = plots.intervals(gains, f"difference in {metric}", colours, signed=True)
     if results.conflict:
         series: dict[str, list[plots.Point]] = {}
+        # One or two questions would make the highest peak of the plot.
+        fewest = sum(each.questions for each in results.conflict) / 100
         for position, subset in enumerate(results.conflict):
-            for row in subset.rows:
+            for row in subset.rows if subset.questions >= fewest else ():
                 series.setdefault(row.name, []).append((position, row.scores[metric].mean))
-        axis = Axis.of_labels(
-            [f"{each.name}\nn = {each.questions:,}" for each in results.conflict], "conflict rate"
-        )
+        labels = [f"{each.name}\nn = {each.questions:,}" for each in results.conflict]
+        axis = Axis.of_labels(labels, "conflict rate (a bin with under 1% of the questions is not drawn)")
         drawn["conflict"] = plots.lines(_legible(series), axis, metric, colours)
     if results.scaling:
         counts = [str(count) for count in next(iter(results.scaling.values()))]

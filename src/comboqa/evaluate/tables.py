@@ -38,10 +38,8 @@ def tables_of(results: Results) -> Iterator[Table]:
         yield Table("scaling", "EM by number of retrieved passages", ["", *map(str, counts)], rows)
     if results.answered:
         rows = [[name, *map(_number, shares)] for name, shares in results.answered.items()]
-        note = "EM scores the best guess. An answer is given only where ComboQA would stand behind it."
-        yield Table(
-            "coverage", "Accuracy against coverage", ["", "answered %", "of those, right %"], rows, note
-        )
+        note = "Coverage is how often the best guess is given as an answer; accuracy is EM on those."
+        yield Table("coverage", "Accuracy against coverage", ["", "coverage", "accuracy"], rows, note)
     by_kind = results.right_by_kind
     if kinds := [kind for kind in (*KINDS, "model", "none") if any(kind in row for row in by_kind.values())]:
         rows = [[name, *(_number(shares.get(kind)) for kind in kinds)] for name, shares in by_kind.items()]
