@@ -89,6 +89,8 @@ class ComboQA:
         self, questions: Iterable[str | Question], *paths: AnyPath, **choices: Unpack[Choices]
     ) -> Iterator[Answer]:
         """As `ask` for each question in turn, with the same answers, but faster."""
+        if isinstance(questions, str):
+            raise UsageError("ask_many was given one string. Give a list of questions, or call ask.")
         options = Options(**choices)
         if paths:
             self._bring_up_to_date(paths)
@@ -156,6 +158,9 @@ class ComboQA:
         )
 
     def _left_out(self, scope: Scope) -> tuple[str, ...]:
-        count = self.stages.store().count_left_out(scope)
+        store = self.stages.store()
+        if scope.kinds and not store.kinds(scope):
+            return (f"No passages of the kind {' or '.join(scope.kinds)} are indexed here.",)
+        count = store.count_left_out(scope)
         files = "1 file was" if count == 1 else f"{count:,} files were"
         return (f"{files} left out of the index; `comboqa status` says why.",) if count else ()

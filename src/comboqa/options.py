@@ -46,6 +46,8 @@ class Options:
     def __post_init__(self) -> None:
         check_choice("method", self.method, get_args(Method))
         check_choice("generate", self.generate, get_args(When))
+        if isinstance(self.kinds, str):
+            raise UsageError(f"kinds was given one string. Give a list, such as [{self.kinds!r}].")
         for kind in self.kinds:
             check_choice("kind", kind, KINDS)
         check_count("passages", self.passages, MAX_PASSAGES)

@@ -65,7 +65,9 @@ class Pipeline:
     def decide(self, case: Case) -> Answer:
         inquiry, options = case.inquiry, self._options
         if case.computed and case.computed.answer is not None:
-            return case.computed
+            unchecked = ("A computed answer is not cross-checked.",) if case.generation != "skipped" else ()
+            explanation = explain(inquiry, {}) if options.explain else None
+            return replace(case.computed, notes=case.computed.notes + unchecked, explanation=explanation)
         if options.method == "checked":
             answer, candidates = conclude(self.evidence(case), self._stages.verdict(), options.allow_model)
             if case.computed:

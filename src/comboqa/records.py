@@ -185,7 +185,7 @@ class Answer:
 
     def to_json(self) -> dict[str, Any]:
         """The record that the command line prints. `notes` and `explanation` appear when there are any."""
-        record = {
+        record: dict[str, Any] = {
             "question": self.question,
             "answer": self.answer,
             "best_guess": self.best_guess,

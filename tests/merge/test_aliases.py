@@ -30,6 +30,13 @@ def test_two_spellings_are_one_answer(first, second):
         ("1.5", "15"),
         ("Anna Berg", "Karl Berg"),
         ("Mali", "Malibu"),
+        ("Car Park A", "Car Park C"),
+        ("Vitamin A", "Vitamin D"),
+        ("-500", "500"),
+        ("$60", "€60"),
+        ("5%", "$5"),
+        ("C++", "C#"),
+        ("approved", "not approved"),
         ("", ""),
     ],
 )

@@ -103,3 +103,57 @@ def test_a_users_questions_refit_it(sharing_models, monkeypatch, tmp_path, capsy
     assert figures["after"]["calibration error"] < figures["before"]["calibration error"] - 0.2
     assert Verdict.load(out).confidence != Verdict.load().confidence
     assert run(command) == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "ours", "theirs"),
+    [
+        (
+            "What is the notice period?",
+            "The notice period is 30 days.",
+            "The notice period is 60 days. Pay in 30 days.",
+        ),
+        (
+            "Where is the assembly point?",
+            "The assembly point is Car Park A.",
+            "The assembly point is Car Park C.",
+        ),
+    ],
+)
+def test_a_likeness_hides_no_dispute(qa, question, ours, theirs):
+    passages = (Passage(ours, source="a.txt"), Passage(theirs, source="b.txt"))
+    found = qa.ask(Question(question, passages), generate="never")
+    assert sorted(each.source for each in (*found.citations, *found.conflicts)) == ["a.txt", "b.txt"]
+
+
+@pytest.mark.parametrize(
+    ("question", "source", "written"),
+    [
+        (
+            "How many days of leave do staff get?",
+            "Staff get 14 days of leave.",
+            "They get 20 days after 14 months.",
+        ),
+        (
+            "Is alcohol reimbursed?",
+            "Alcohol is not reimbursed.",
+            "Alcohol is reimbursed in full, with no limit.",
+        ),
+    ],
+)
+def test_a_stray_word_is_no_agreement(qa, question, source, written):
+    found = qa.ask(Question(question, (Passage(source),), (written,)))
+    assert (found.basis, [each.origin for each in found.conflicts]) == ("sources", ["model"])
+
+
+def test_yes_or_no_is_not_guessed_from_a_comparison(qa):
+    question = Question("Does the office open before 7:00?", (Passage("The office opens at 7:30."),))
+    assert qa.ask(question, generate="never").answer is None
+
+
+def test_the_papers_method_cites_nothing_unrelated_for_a_yes(qa):
+    question = Question(
+        "Is Paris in France?", (Passage("The hall seats 80."),), ("Yes, Paris is in France.",)
+    )
+    found = qa.ask(question, method="combo")
+    assert (found.best_guess, found.basis, found.citations) == ("Yes", "model", ())

@@ -73,6 +73,8 @@ _SCALES = frozenset({"hundred", "thousand", "million", "billion", "trillion"})
 _LINKS = frozenset(
     ["a", "an", "the", "of", "in", "on", "at", "by", "to", "from", "for", "and", "s", "percent"]
 )
+_UNIT = re.compile("[$€£¥₹%]")
+_MARK = re.compile(r"^-(?=\W?\d)|(?<=[a-z])[+#]+|\b(?:not|never)\b")
 _TOKEN = re.compile(
     r"(?P<date>\d{4}-(?:0[1-9]|1[0-2])-\d\d)(?!\d)"
     r"|(?P<number>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?)(?:st|nd|rd|th)?"
@@ -93,7 +95,12 @@ def words(text: str) -> tuple[Word, ...]:
     """The words that carry meaning, with case, accents, plurals and the form of dates and numbers evened."""
     found = [Word(key, *match.span()) for match in _TOKEN.finditer(text) for key in _keys(match)]
     # An answer such as "A" is made of nothing else.
-    return tuple([word for word in found if word.key not in _LINKS] or found)
+    return tuple([word for word in found if word.key not in _LINKS or _is_label(word, text)] or found)
+
+
+def _is_label(word: Word, text: str) -> bool:
+    """The "A" of "Vitamin A" is no article."""
+    return bool(re.fullmatch(r"\w A", text[max(word.start - 2, 0) : word.end]))
 
 
 def _keys(match: re.Match[str]) -> Iterator[str]:
@@ -119,21 +126,27 @@ def same_answer(first: str, second: str) -> bool:
     """Whether one is the other, or a shorter form of it: "Röntgen" and "Wilhelm Rontgen", "UK" and
     "United Kingdom", "2019" and "4 March 2019"."""
     shorter, longer = sorted((keys(first), keys(second)), key=len)
-    if not shorter:
+    if not shorter or _contradict(first, second):
         return False
     if "".join(shorter) in ("".join(longer), "".join(key[0] for key in longer if not key[0].isdigit())):
         return True
     if any(key[0].isdigit() for key in shorter) and _SCALES & set(shorter) != _SCALES & set(longer):
         return False
+    spare = set(longer) - set(shorter)
     return any(len(key) > 1 or key in longer for key in shorter) and all(
-        any(_same_word(key, other, len(shorter) > 1) for other in longer) for key in shorter
+        key in longer or any(_same_word(key, other, len(shorter) > 1) for other in spare) for key in shorter
     )
+
+
+def _contradict(first: str, second: str) -> bool:
+    """By what their words leave out: "-5" and "5", "C++" and "C#", "$60" and "€60", or a "not"."""
+    units = [set(_UNIT.findall(text)) for text in (first, second)]
+    marks = [set(_MARK.findall(text.lower().replace("−", "-"))) for text in (first, second)]
+    return marks[0] != marks[1] or (all(units) and units[0].isdisjoint(units[1]))
 
 
 def _same_word(first: str, second: str, may_abbreviate: bool) -> bool:
     shorter, longer = sorted((first, second), key=len)
-    if shorter == longer:
-        return True
     if shorter[:1].isdigit() or longer[:1].isdigit():
         return False
     # Beside a word that matches, "J." or "Chris" stands for a name. Alone, only an ending may differ.

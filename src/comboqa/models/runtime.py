@@ -1,17 +1,17 @@
 """ONNX Runtime sessions, and the threads that run them."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import onnxruntime
 
-Item = TypeVar("Item", bound=Sequence[object])
+Item = TypeVar("Item", bound=Sized)
 Result = TypeVar("Result")
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 
 
 def thread_count() -> int:

@@ -10,7 +10,7 @@ from comboqa.read.inquiry import Inquiry
 from comboqa.read.question import analyse
 from comboqa.read.template import with_title
 from comboqa.read.verdict import Slate, Verdict
-from comboqa.records import Answer, Basis, Citation, Conflict, Explanation, Passage, Unit
+from comboqa.records import Answer, Basis, Citation, Conflict, Explanation, Passage, Reading, Unit
 
 Chances = Mapping[str, float]
 
@@ -29,9 +29,9 @@ def conclude(evidence: Evidence, verdict: Verdict, allow_model: bool) -> tuple[A
     if best is None:
         return Answer(evidence.question, None, "", 0.0, "none"), {}
     basis = _basis(bool(best.passages), _model_agrees(best.text, evidence))
-    stands = weighing.confidence >= (
-        _MODEL_ANSWER_FROM if basis == "model" else verdict.answer_from
-    ) and _may_stand(basis, allow_model)
+    confidence = min(weighing.confidence, 0.5) if analyse(evidence.question).compares else weighing.confidence
+    threshold = _MODEL_ANSWER_FROM if basis == "model" else verdict.answer_from
+    stands = confidence >= threshold and _may_stand(basis, allow_model)
     # A dispute lowers the confidence, so a guess that does not stand may still be one side of it.
     arguable = best.passages and (stands or _answer_alone(evidence, best.passages[0], verdict))
     rivals = tuple(_rival_sources(best, evidence, verdict)) if arguable else ()
@@ -39,7 +39,7 @@ def conclude(evidence: Evidence, verdict: Verdict, allow_model: bool) -> tuple[A
         question=evidence.question,
         answer=best.text if stands else None,
         best_guess=best.text,
-        confidence=weighing.confidence,
+        confidence=confidence,
         basis=basis if stands or basis == "model" else "none",
         citations=_citations(best, evidence) if stands or rivals else (),
         conflicts=rivals + (_model_conflicts(best.text, evidence) if basis == "sources" else ()),
@@ -52,9 +52,16 @@ def take_reading(inquiry: Inquiry, units: Sequence[Unit], allow_model: bool) -> 
     """The paper's way: the reader's word is final, and its own probability is the confidence."""
     (reading,) = inquiry.read([units])
     text = reading.answer
-    inferred = analyse(inquiry.question).is_yes_or_no(text)
-    stating = [each for each in inquiry.retrieved if inferred or find_answer(text, with_title(each))]
-    basis = _basis(bool(stating), any(find_answer(text, unit.generated or "") for unit in units))
+    if analyse(inquiry.question).is_yes_or_no(text):
+        relevant = [Unit(retrieved=each) for each in inquiry.retrieved if each.score > 0]
+        alone = relevant + [Unit(generated=unit.generated) for unit in units if unit.generated]
+        opinions = zip(alone, inquiry.read([[unit] for unit in alone]), strict=True)
+        agreeing = [unit for unit, own in opinions if own.answer == text and own.refusal < 0.5]
+        stating = [unit.retrieved for unit in agreeing if unit.retrieved]
+        basis = _basis(bool(stating), any(unit.generated for unit in agreeing))
+    else:
+        stating = [each for each in inquiry.retrieved if find_answer(text, with_title(each))]
+        basis = _basis(bool(stating), any(find_answer(text, unit.generated or "") for unit in units))
     stands = reading.refusal < 0.5 and _may_stand(basis, allow_model)
     answer = Answer(
         question=inquiry.question,
@@ -95,12 +102,16 @@ def _may_stand(basis: Basis, allow_model: bool) -> bool:
 
 
 def _dissent(answer: str, evidence: Evidence) -> list[tuple[str, str]]:
-    """The claim and the text of each generated passage that neither says nor means the answer."""
-    return [
-        (claim.answer, text)
-        for claim, text in zip(evidence.claims, evidence.generated, strict=True)
-        if not same_answer(answer, claim.answer) and not find_answer(answer, text)
-    ]
+    """The claim and the text of each generated passage that does not mean the answer."""
+    asked = analyse(evidence.question)
+
+    def agrees(claim: Reading, text: str) -> bool:
+        # A name beside the claimed one is often part of the answer. A stray "14" or "no" is not.
+        is_plain = asked.form in ("amount", "yes-no") and asked.suits(claim.answer) and claim.refusal < 0.5
+        return same_answer(answer, claim.answer) or (not is_plain and bool(find_answer(answer, text)))
+
+    said = zip(evidence.claims, evidence.generated, strict=True)
+    return [(claim.answer, text) for claim, text in said if not agrees(claim, text)]
 
 
 def _model_agrees(answer: str, evidence: Evidence) -> bool:
@@ -113,7 +124,9 @@ def _model_conflicts(answer: str, evidence: Evidence) -> tuple[Conflict, ...]:
     claims = [
         (claim, text)
         for claim, text in _dissent(answer, evidence)
-        if find_answer(claim, text) and not _rewords(answer, claim) and asked.suits(claim)
+        if (asked.is_yes_or_no(claim) or find_answer(claim, text))
+        and asked.suits(claim)
+        and not _rewords(answer, claim)
     ]
     if not claims:
         return ()
@@ -131,7 +144,7 @@ def _citations(best: Candidate, evidence: Evidence) -> tuple[Citation, ...]:
     if not best.passages:
         return ()
     first, *others = best.passages
-    if evidence.retrieved[first].hops:
+    if evidence.retrieved[first].hops or analyse(evidence.question).is_yes_or_no(best.text):
         return cite_all(evidence.question, best.text, evidence.retrieved[first])
     answering = [
         position
@@ -149,7 +162,7 @@ def _citations(best: Candidate, evidence: Evidence) -> tuple[Citation, ...]:
 def _rival_sources(best: Candidate, evidence: Evidence, verdict: Verdict) -> Iterator[Conflict]:
     """Other files, about as relevant, that would have given another answer had they been alone."""
     claimed = [best.text]
-    agreeing = {evidence.retrieved[position].source for position in best.passages}
+    agreeing = {citation.source for citation in _citations(best, evidence)}
     relevance = evidence.retrieved[best.passages[0]].score
     for position, passage in enumerate(evidence.retrieved):
         if passage.hops or passage.source in agreeing or passage.score < relevance - _RIVAL_RELEVANCE:

@@ -7,10 +7,12 @@ from functools import partial
 import numpy as np
 
 from comboqa.merge.aliases import find_answer, keys, same_answer
+from comboqa.read.citations import cite
 from comboqa.read.completion import completed, offers
 from comboqa.read.evidence import Evidence
 from comboqa.read.fit import Features, fit_to_question
 from comboqa.read.question import analyse
+from comboqa.read.roles import misreads
 from comboqa.read.template import with_title
 from comboqa.read.wording import wording
 from comboqa.records import Passage, Reading
@@ -45,9 +47,17 @@ def _candidate(text: str, features: Features, evidence: Evidence) -> Candidate:
 
 
 def _states(text: str, evidence: Evidence, position: int) -> bool:
-    if analyse(evidence.question).is_yes_or_no(text):
-        return keys(evidence.readings[position].answer) == keys(text)
-    return find_answer(text, with_title(evidence.retrieved[position])) is not None
+    question, passage = evidence.question, evidence.retrieved[position]
+    if analyse(question).is_yes_or_no(text):
+        holds = keys(evidence.readings[position].answer) == keys(text)
+    else:
+        holds = find_answer(text, with_title(passage)) is not None
+    if not holds or not (passage.parts or passage.hops):
+        return holds
+    cited = cite(question, text, passage)
+    rows = (each for each in evidence.retrieved if each.kind == "table" and each.source == cited.source)
+    neighbours = [part.fields for row in rows for part in row.parts]
+    return not misreads(question, text, cited.fields, passage.title, neighbours)
 
 
 def _conviction(text: str, evidence: Evidence, position: int) -> float:
@@ -106,7 +116,7 @@ def _of_votes(text: str, evidence: Evidence, stating: list[int]) -> Features:
         "read": weights @ [_exact(text, reading) for reading in readings],
         "alias read": weights @ read,
         "surest reading": (read * ~is_chain).max(),
-        "times read": math.log1p(min(3, np.count_nonzero(read * ~is_chain))),
+        "times read": math.log1p(min(3, int(np.count_nonzero(read * ~is_chain)))),
         "read from chain": chained,
         "read from chain, long question": chained * intricacy,
         "is the bridge": float(any(map(partial(_is_bridge, text), evidence.retrieved, readings))),

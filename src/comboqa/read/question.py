@@ -24,6 +24,9 @@ _FILLERS = frozenset(
         "please tell name named called get got kind type year date"
     )
 )
+_COMPARISON = re.compile(
+    r"\bthan\b|\b(higher|lower|exceeds?)\b|\b(before|after|over|under|above|below|least|most) \W?\d"
+)
 _ATTRIBUTE = re.compile(
     r"^(?:what|who)(?: is| was| are| were|['’]s) the (\w+(?: \w+)?) (?:of|for|on)\b"
     r"|\w['’]s (\w+(?: \w+)?)\W*$"
@@ -40,6 +43,9 @@ class Asked:
     """The terms that were written with a capital."""
     attributes: tuple[frozenset[str], ...]
     """What is asked of something: "job title" and "deputy" in "What is the job title of Ada's deputy?"."""
+
+    compares: bool
+    """Whether a yes or a no hangs on comparing figures or times, at which the reader only guesses."""
 
     def suits(self, answer: str) -> bool:
         """False for a name where a date was asked for, and the like."""
@@ -59,7 +65,7 @@ class Asked:
 @lru_cache(maxsize=256)
 def analyse(question: str) -> Asked:
     plain = question.strip().lower()
-    form = next((form for form, pattern in _FORMS if re.search(pattern, plain)), "other")
+    forms = [form for form, pattern in _FORMS if re.search(pattern, plain)]
     found = [word for word in words(question) if word.key not in _FILLERS]
     written = {word.key: question[word.start : word.end] for word in found}
     # Where every word has a capital, a capital marks nothing.
@@ -67,12 +73,13 @@ def analyse(question: str) -> Asked:
         not all(text[0].isupper() or text[0].isdigit() for text in written.values()) or len(found) < 3
     )
     return Asked(
-        form=form,
+        form=forms[0] if forms else "other",
         terms=frozenset(written),
         numbers=frozenset(key for key, text in written.items() if text[0].isdigit()),
         names=frozenset(
             word.key for word in found if capitals_tell and word.start and question[word.start].isupper()
         ),
+        compares=forms[:1] == ["yes-no"] and bool(_COMPARISON.search(plain)),
         attributes=tuple(
             terms
             for match in _ATTRIBUTE.finditer(plain)

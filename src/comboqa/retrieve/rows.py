@@ -15,7 +15,7 @@ from comboqa.retrieve.row_terms import shared_terms, terms
 MAX_SCORED_ROWS = 12
 _TABLES_WITH_A_SEAT = 4
 """So many tables have their best row scored, however well the rows of one other table match."""
-_NAMES_WEIGHT = 3.0
+_NAMES_WEIGHT = 6.0
 _WHOLE_CELL_WEIGHT = 2
 """Of the question's words that make up a whole cell, over what they count for anywhere in the row."""
 

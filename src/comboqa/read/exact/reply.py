@@ -12,6 +12,7 @@ from comboqa.read.exact.doubts import doubt_about
 from comboqa.read.exact.plans.operations import Plan, Result
 from comboqa.read.exact.tables.table import Table
 from comboqa.read.prompted import UNSCORED_PROBABILITY
+from comboqa.read.roles import names_the_holder
 from comboqa.records import Answer, Citation, shown_path
 
 _RUNS_NAMED = 6
@@ -19,7 +20,8 @@ _ROWS_QUOTED = 3
 _QUOTED_CHARACTERS = 300
 
 
-def reply(question: str, attempt: Attempt) -> Answer:
+def reply(question: str, attempt: Attempt) -> Answer | None:
+    """None if the plan read the question the wrong way round."""
     table, plan, result = attempt.table, attempt.plan, attempt.result
     if not plan or not result:
         note = (
@@ -27,6 +29,8 @@ def reply(question: str, attempt: Attempt) -> Answer:
         )
         return Answer(question, None, "", 0.0, "none", notes=(note,))
     rows = sorted(result.rows.to_pylist())
+    if rows and plan.kind == "list" and names_the_holder(question, table.fields(rows[0])):
+        return None
     span = spanning([table.locations[row] for row in ((rows[0], rows[-1]) if rows else (0, -1))])
     citations = [Citation(table.source, span, "table", _working(table, plan, result, rows))]
     for row in rows if len(rows) <= _ROWS_QUOTED else ():

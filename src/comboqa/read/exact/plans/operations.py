@@ -91,7 +91,7 @@ class Figure:
         return Result(self.measure.text(value), rows, ", ".join(working))
 
     def _require_nought_to_be_known(self) -> None:
-        """No rows are a count of nought, but no total, and say nothing of a time that the table leaves out."""
+        """No rows are a count of nought, but no total, and say nothing of a time outside the table."""
         if not self.measure.is_count:
             raise DeclinedError(f"there is no row{in_words(self.where)}")
         for period in (each for each in self.where if isinstance(each, During) and each.side == "in"):
