@@ -37,7 +37,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--reader", default=DEFAULT_READER)
-    parser.add_argument("--questions", type=int, default=20)
+    parser.add_argument("--questions", type=int, default=8)
     options = parser.parse_args()
     examples = list(read_examples(options.data / "merge/nq.jsonl"))
     reader = FidReader.load(options.reader)
