@@ -1,6 +1,5 @@
 """The jobs that encoders do, whichever runtime runs them."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -8,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
-from comboqa.models.checkpoint import description, open_tokenizer
+from comboqa.models.checkpoint import description, embedding_prefixes, open_tokenizer, pools_first_token
 from comboqa.models.kinds import Extraction, Floats
 
 _MAX_TOKENS = 512
@@ -38,14 +37,8 @@ def _truncating_tokenizer(folder: Path) -> Tokenizer:
 class TextEmbedder:
     def __init__(self, network: Network, folder: Path, name: str) -> None:
         self._network, self._tokenizer = network, _truncating_tokenizer(folder)
-        pooling = description(folder, "1_Pooling/config.json")
-        self._first_token = pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"
-        prompts = description(folder, "config_sentence_transformers.json").get("prompts") or {}
-        # E5 models need their prefixes, but their folders do not record them.
-        if not any(prompts.values()) and re.search(r"\be5-", Path(name).name.lower()):
-            prompts = {"query": "query: ", "passage": "passage: "}
-        self._query_prefix = prompts.get("query") or ""
-        self._passage_prefix = prompts.get("passage") or prompts.get("document") or ""
+        self._first_token = pools_first_token(folder)
+        self._query_prefix, self._passage_prefix = embedding_prefixes(folder, name)
         self.dimensions: int = description(folder, "config.json")["hidden_size"]
         self.separator: str = self._tokenizer.encode("").tokens[-1]
 
