@@ -42,7 +42,7 @@ def described(client, shape):
 )
 def test_replies_are_what_the_command_line_prints(client, qa, monkeypatch, capsys, command, method, body):
     monkeypatch.setattr("comboqa.api.ComboQA", lambda index, **models: qa)
-    assert run([*command, "--json"]) == 0
+    assert run([*command, "--json", "--index", qa.status().location]) == 0
     assert client.request(method, f"/{command[0]}", json=body).json() == json.loads(capsys.readouterr().out)
 
 

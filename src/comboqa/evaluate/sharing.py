@@ -44,9 +44,13 @@ class _Once(Generic[Key, Value]):
 class _Session:
     def __init__(self, session: Session) -> None:
         self._read: _Once[tuple[Unit, ...], Reading] = _Once(session.read)
+        self._session = session
 
     def read(self, views: Sequence[Sequence[Unit]]) -> list[Reading]:
         return self._read([tuple(view) for view in views])
+
+    def likelihoods(self, views: Sequence[Sequence[Unit]], answers: Sequence[str]) -> list[float]:
+        return self._session.likelihoods(views, answers)
 
 
 class _Reader:

@@ -9,7 +9,7 @@ from comboqa.merge.matching import Scores
 from comboqa.merge.scorer import Scorer, score_all
 from comboqa.models.kinds import Extraction, Extractor
 from comboqa.read.evidence import Evidence
-from comboqa.read.reader import Reader, ScoringSession
+from comboqa.read.reader import Reader
 from comboqa.read.template import with_question_mark, with_title
 from comboqa.records import Passage, Reading, Unit
 
@@ -74,9 +74,9 @@ class Inquiry:
         return replace(evidence, likelihoods=self._likelihoods_of(evidence.proposals(), retrieved))
 
     def _likelihoods_of(self, answers: Sequence[str], view: Sequence[Unit]) -> dict[str, float]:
-        if not view or not isinstance(self._session, ScoringSession):
+        if not view:
             return {}
         known = self._likelihoods.setdefault(tuple(view), {})
         if new := [answer for answer in answers if answer not in known]:
-            known.update(zip(new, self._session.likelihoods([view] * len(new), new), strict=True))
-        return {answer: known[answer] for answer in answers}
+            known.update(zip(new, self._session.likelihoods([view] * len(new), new), strict=False))
+        return {answer: known[answer] for answer in answers if answer in known}

@@ -47,6 +47,10 @@ class PromptedSession:
         self._readings.update(zip(new, map(_reading, completions), strict=True))
         return [self._readings[tuple(view)] for view in views]
 
+    def likelihoods(self, views: Sequence[Sequence[Unit]], answers: Sequence[str]) -> list[float]:
+        """A server scores only what it writes itself."""
+        return []
+
     def _request(self, view: Sequence[Unit]) -> Request:
         blocks = [*map(_shown, view), f"Question: {with_question_mark(self._question)}\nShort answer:"]
         return Request((("system", _INSTRUCTION), ("user", "\n\n".join(blocks))), _ANSWER_TOKENS, scored=True)

@@ -1,7 +1,7 @@
 """The stage that turns passages into answers."""
 
 from collections.abc import Sequence
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from comboqa.records import Reading, Unit
 
@@ -13,12 +13,9 @@ class Session(Protocol):
         """One answer for each list of units, from those units alone."""
         ...
 
-
-@runtime_checkable
-class ScoringSession(Protocol):
-    """A reader that can also say how likely it finds an answer that it did not give."""
-
-    def likelihoods(self, views: Sequence[Sequence[Unit]], answers: Sequence[str]) -> list[float]: ...
+    def likelihoods(self, views: Sequence[Sequence[Unit]], answers: Sequence[str]) -> list[float]:
+        """The log-probability of each answer under the view at its position; none if it cannot tell."""
+        ...
 
 
 class Reader(Protocol):
