@@ -26,6 +26,9 @@ class _Noting:
         self.retrieved += [unit.retrieved for view in views for unit in view if unit.retrieved]
         return self.session.read(views)
 
+    def likelihoods(self, views: Sequence[Sequence[Unit]], answers: Sequence[str]) -> list[float]:
+        return self.session.likelihoods(views, answers)
+
 
 class Watch:
     """Reports the steps under way whenever they change, and keeps the passages that were read.
