@@ -114,7 +114,9 @@ def _keys(match: re.Match[str]) -> Iterator[str]:
         letters = unicodedata.normalize("NFKD", match.group().casefold().replace(".", ""))
         word = "".join(letter for letter in letters if not unicodedata.combining(letter))
         singular = word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
-        yield _SPELLINGS.get(word, singular)
+        # An accent that stands alone leaves nothing.
+        if word:
+            yield _SPELLINGS.get(word, singular)
 
 
 def keys(text: str) -> tuple[str, ...]:
