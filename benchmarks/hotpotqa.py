@@ -9,6 +9,7 @@ from verdict_sets import hotpot_corpus
 from comboqa import ComboQA
 from comboqa.evaluate.metrics import exact_match, token_f1
 from comboqa.options import Options
+from comboqa.records import unchained
 
 SETTINGS = {
     "one hop, retrieved": Options("retrieved", "never", hops=1, explain=True),
@@ -32,7 +33,7 @@ def main() -> None:
             rows, given = [], []
             for record, answer in zip(records, answers, strict=True):
                 if kind in (record["type"], "all"):
-                    read = {hop.title for each in answer.explanation.retrieved for hop in each.hops or [each]}
+                    read = {hop.title for hop in unchained(answer.explanation.retrieved)}
                     both = read >= {title for title, _ in record["supporting_facts"]}
                     scores = [
                         score(answer.best_guess, [record["answer"]]) for score in (exact_match, token_f1)

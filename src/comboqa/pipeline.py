@@ -14,7 +14,7 @@ from comboqa.read.conclusion import conclude, explain, take_reading
 from comboqa.read.evidence import Evidence
 from comboqa.read.inquiry import Inquiry
 from comboqa.read.relations import complete_relation
-from comboqa.records import Answer, Generation, Question, Scope
+from comboqa.records import Answer, Generation, Question, Scope, unchained
 from comboqa.stages import Stages
 
 Item = TypeVar("Item")
@@ -121,7 +121,7 @@ class Pipeline:
             case.inquiry.retrieved = self._finder.passages(case.question)
 
     def _compute(self, case: Case) -> None:
-        singles = [hop for passage in case.inquiry.retrieved for hop in passage.hops or [passage]]
+        singles = unchained(case.inquiry.retrieved)
         case.computed = self._stages.calculator().answer(case.question.text, singles, self._scope)
 
     def _unsettled(self, cases: Sequence[Case]) -> list[Case]:

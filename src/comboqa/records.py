@@ -1,6 +1,6 @@
 """The frozen types that stages exchange."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -55,6 +55,11 @@ class Passage:
     def to_json(self) -> dict[str, Any]:
         place = {"source": shown_path(self.source), "location": self.location}
         return {**place, "kind": self.kind, "text": self.text, "score": round(self.score, 4)}
+
+
+def unchained(passages: Iterable[Passage]) -> list[Passage]:
+    """The passages, with each chain replaced by its hops."""
+    return [hop for passage in passages for hop in passage.hops or [passage]]
 
 
 @dataclass(frozen=True, slots=True)

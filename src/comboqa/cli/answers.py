@@ -11,7 +11,7 @@ from rich.text import Text
 from comboqa.cli.terminal import printable
 from comboqa.merge.aliases import occurrences, words
 from comboqa.read.question import analyse
-from comboqa.records import Answer, Citation, Conflict, Explanation, Passage, shown_path
+from comboqa.records import Answer, Citation, Conflict, Explanation, Passage, shown_path, unchained
 
 _BASES = {
     "both": "from your sources, and the model agrees",
@@ -63,7 +63,7 @@ def _show_explanation(out: Console, explanation: Explanation) -> None:
     for number, text in enumerate(explanation.generated, 1):
         passages.add_row(Text(f"G{number}", "bold"), Text(_glimpse(text)))
     for number, passage in enumerate(explanation.retrieved, 1):
-        places = " → ".join(map(_place, passage.hops or [passage]))
+        places = " → ".join(map(_place, unchained([passage])))
         passages.add_row(
             Text(f"R{number}", "bold"), Text.assemble((places, "cyan"), " ", _glimpse(passage.text))
         )

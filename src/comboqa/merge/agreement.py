@@ -1,11 +1,11 @@
 """Scorers that need no training."""
 
-import math
 from collections.abc import Callable, Sequence
 
 from comboqa.merge.aliases import find_answer, overlap, same_answer
 from comboqa.records import Passage, Reading, Unit
 from comboqa.retrieve.bridges import mentions, subjects
+from comboqa.retrieve.rerank import sigmoid
 from comboqa.retrieve.row_terms import terms
 
 # A text that reaches a chain's answer by another way is a worse partner than one that takes the same steps.
@@ -20,7 +20,7 @@ class AgreementScorer:
         self._read = read
 
     def evidentiality(self, question: str, retrieved: Sequence[Passage]) -> list[float]:
-        return [(1 + math.tanh(passage.score / 2)) / 2 for passage in retrieved]
+        return [sigmoid(passage.score) for passage in retrieved]
 
     def consistency(self, question: str, pairs: Sequence[tuple[str, Passage]]) -> list[float]:
         views = [[unit] for text, passage in pairs for unit in (Unit(text), Unit(retrieved=passage))]

@@ -10,7 +10,7 @@ from comboqa.read.inquiry import Inquiry
 from comboqa.read.question import analyse
 from comboqa.read.template import with_title
 from comboqa.read.verdict import Slate, Verdict
-from comboqa.records import Answer, Basis, Citation, Conflict, Explanation, Passage, Reading, Unit
+from comboqa.records import Answer, Basis, Citation, Conflict, Explanation, Passage, Reading, Unit, unchained
 
 Chances = Mapping[str, float]
 
@@ -88,7 +88,7 @@ def explain(inquiry: Inquiry, chances: Chances) -> Explanation:
 
 
 def _nearest(retrieved: Sequence[Passage]) -> tuple[Passage, ...]:
-    return tuple(dict.fromkeys(hop for passage in retrieved for hop in passage.hops or [passage]))[:_NEAREST]
+    return tuple(dict.fromkeys(unchained(retrieved)))[:_NEAREST]
 
 
 def _basis(in_sources: bool, from_model: bool) -> Basis:

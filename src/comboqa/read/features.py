@@ -16,6 +16,7 @@ from comboqa.read.roles import misreads
 from comboqa.read.template import with_title
 from comboqa.read.wording import wording
 from comboqa.records import Passage, Reading
+from comboqa.retrieve.rerank import sigmoid
 
 
 @dataclass(frozen=True)
@@ -79,10 +80,6 @@ def _extracted(text: str, evidence: Evidence, position: int) -> float:
     return sum(chance for span, chance in evidence.extractions[position].spans if same_answer(text, span))
 
 
-def _sigmoid(log_odds: float) -> float:
-    return (1 + math.tanh(log_odds / 2)) / 2
-
-
 def _unlikeliness(text: str, evidence: Evidence) -> float:
     """How far the answer trails the reader's own, when all retrieved passages are read together."""
     if text not in evidence.likelihoods:
@@ -104,7 +101,7 @@ def _of_votes(text: str, evidence: Evidence, stating: list[int]) -> Features:
         sum(chance for span, chance in extraction.spans if keys(span) == keys(text))
         for extraction in extractions
     ]
-    answerable = np.array([_sigmoid(extraction.answerable / 2) for extraction in extractions])
+    answerable = np.array([sigmoid(extraction.answerable / 2) for extraction in extractions])
     extracted = [_extracted(text, evidence, position) for position in range(len(readings))]
     read = np.array([_alias(text, reading) for reading in readings])
     chained = (read * is_chain).max()

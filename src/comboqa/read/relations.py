@@ -8,6 +8,7 @@ from dataclasses import replace
 from comboqa.index.store import Store
 from comboqa.merge.aliases import find_answer, keys
 from comboqa.passages.facts import is_date_or_number, name_keys, whole_name
+from comboqa.passages.table_wording import Fields
 from comboqa.read.relation_answers import completed, picked_fact, with_the_others, withheld
 from comboqa.read.relation_conditions import Selection, select
 from comboqa.read.relation_items import Gatherer, IncompleteError, Item
@@ -30,8 +31,6 @@ WORDED_CONFIDENCE = 0.9
 
 _RELATIONS_TRIED = 6
 _FIGURE = re.compile(r"((about|around|approximately|over|under|nearly|up|(more|less|fewer) than|least) )?\d")
-
-Fields = Sequence[tuple[str, str]]
 
 
 def complete_relation(answer: Answer, store: Store, scope: Scope) -> Answer:

@@ -8,9 +8,8 @@ import re
 from collections.abc import Sequence
 
 from comboqa.merge.aliases import keys, same_answer
+from comboqa.passages.table_wording import Fields
 from comboqa.read.question import analyse, missing
-
-Fields = Sequence[tuple[str, str]]
 
 _HOLDER = re.compile(r"(er|or| by)$", re.IGNORECASE)
 _NESTED = re.compile(

@@ -14,6 +14,7 @@ from comboqa.merge.aliases import same_answer
 from comboqa.read.evidence import Evidence
 from comboqa.read.features import Candidate, candidates
 from comboqa.read.fit import Features, may_be_halfway
+from comboqa.retrieve.rerank import sigmoid
 
 Weights = Mapping[str, float]
 
@@ -106,7 +107,7 @@ class Verdict:
             "log chance": math.log(support + 1e-3),
             "rivals": sum(chances.values()) - support,
         }
-        return Weighing(best, (1 + math.tanh(score(self.confidence, signs) / 2)) / 2, chances, signs)
+        return Weighing(best, sigmoid(score(self.confidence, signs)), chances, signs)
 
 
 def score(weights: Weights, features: Features) -> float:

@@ -15,7 +15,7 @@ from comboqa.merge.aliases import keys, occurrences, words
 from comboqa.merge.matching import Scores
 from comboqa.passages.sentences import sentence_spans
 from comboqa.read.question import analyse
-from comboqa.records import Answer, Citation, Conflict, Explanation, Part, Passage, shown_path
+from comboqa.records import Answer, Citation, Conflict, Explanation, Part, Passage, shown_path, unchained
 
 Json = dict[str, Any]
 Mark = Literal["answer", "rival", "bridge", "term"]
@@ -97,7 +97,7 @@ def _bridge(answer: Answer) -> frozenset[str]:
 
 def _unchained(passages: Iterable[Passage]) -> list[Passage]:
     """With each chain as its two passages, and none twice."""
-    hops = (hop for passage in passages for hop in passage.hops or [passage])
+    hops = unchained(passages)
     return list({(hop.source, hop.text): hop for hop in hops}.values())
 
 
