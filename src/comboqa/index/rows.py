@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from comboqa.index.words import searchable, storable
+from comboqa.models.kinds import Floats
 from comboqa.passages.facts import entity_keys
 from comboqa.records import Part, Passage
 
@@ -65,6 +66,10 @@ def to_passage(row: Mapping[str, Any]) -> Passage:
         table=row["table_place"],
         score=row.get("score", 0.0),
     )
+
+
+def vector_column(vectors: Floats) -> pa.Array:
+    return pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
 
 
 def with_vectors(rows: pa.Table, vectors: pa.Array | pa.ChunkedArray) -> pa.Table:

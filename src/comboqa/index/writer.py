@@ -2,18 +2,21 @@
 
 import math
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from lancedb.index import FTS, Bitmap, BTree, IvfFlat, IvfSq
+from numpy.typing import NDArray
 
 from comboqa.index import filters, rows, snapshot, upkeep
 from comboqa.index.catalog import NO_TABLE, TABLE_NAME, Catalog, FileRecord, write_catalog
+from comboqa.models.kinds import Floats
 
 _ROWS_PER_FRAGMENT = 20_000
 """Small fragments keep the cost of one edited file small."""
@@ -43,13 +46,13 @@ class Writer:
             self._prune()
 
     def add(self, new: pa.Table) -> None:
+        self._allow_vectors(new)
         self._table.add(new, on_bad_vectors="null")
         self._touched += len(new)
 
     def set_vectors(self, embedded: pa.Table) -> None:
         """Where keys have an index, this leaves the rows in place, so their words are not indexed again."""
-        if "vector" not in self._table.schema.names:
-            self._table.add_columns(embedded.schema.field("vector"))
+        self._allow_vectors(embedded)
         columns = embedded.select(["key", "embedded", "vector"])
         self._table.merge_insert("key").when_matched_update_all().execute(columns)
         self._touched += len(embedded)
@@ -70,6 +73,12 @@ class Writer:
         where = filters.all_of("embedded", filters.one_of("digest", set(digests.to_pylist())))
         known = committed.search().where(where).select(["digest", "vector"]).limit(None).to_arrow()
         return known["vector"].take(pc.index_in(digests, known["digest"])) if len(known) else None
+
+    def vectors_of(self, source: str) -> Iterator[tuple[NDArray[np.int64], Floats]]:
+        """The keys and vectors of a file that is embedded, in batches and in no order."""
+        query = self._table.search().where(filters.one_of("source", [source])).select(["key", "vector"])
+        for batch in filter(len, query.limit(None).to_batches()):
+            yield batch["key"].to_numpy(), batch["vector"].flatten().to_numpy().reshape(len(batch), -1)
 
     def commit(self, files: Mapping[str, FileRecord], **changes: Any) -> None:
         """Publish what was added and deleted, as the rows of these files."""
@@ -96,6 +105,10 @@ class Writer:
         if not self.catalog.vectors_trained:
             self.catalog = replace(self.catalog, vectors_trained=self._index_vectors())
         self._prune(loose_rows=0, must_purge=False)
+
+    def _allow_vectors(self, new: pa.Table) -> None:
+        if "vector" in new.schema.names and "vector" not in self._table.schema.names:
+            self._table.add_columns(new.schema.field("vector"))
 
     def _drop_vector_index(self) -> None:
         if self.catalog.vectors_trained:
