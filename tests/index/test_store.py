@@ -245,8 +245,8 @@ def test_a_damaged_table_is_reported_with_the_way_to_rebuild(store, docs):
         found(store, "alpha")
 
 
-@pytest.mark.parametrize("location", ["s3://bucket/index", "s3:/bucket", "", __file__])
-def test_a_location_must_be_a_local_folder(location):
+@pytest.mark.parametrize("location", ["gs://bucket/index", "https://host/bucket", "", __file__])
+def test_a_location_must_be_a_folder_or_a_bucket(location):
     with pytest.raises(UsageError, match="path of a folder"):
         Store(location)
 

@@ -9,7 +9,7 @@ from hashing_embedder import HashingEmbedder
 from index_contents import contents, found, write
 
 from comboqa.index import snapshot
-from comboqa.index.catalog import CATALOG_NAME, FORMAT_VERSION, TABLE_NAME
+from comboqa.index.catalog import CATALOG_NAME, TABLE_NAME
 from comboqa.index.store import Store
 from comboqa.index.sync import remove, update
 from comboqa.passages.facts import name_keys
@@ -18,7 +18,7 @@ from comboqa.records import Part, Passage, Scope
 
 @pytest.fixture
 def stored(tmp_path):
-    with tarfile.open(Path(__file__).with_name(f"format-{FORMAT_VERSION}.tar.xz")) as archive:
+    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
         archive.extractall(tmp_path / "stored", filter="data")
     return Store(str(tmp_path / "stored" / "index"))
 
@@ -55,7 +55,7 @@ def layout(store):
     header, files = map(json.loads, (store.folder / CATALOG_NAME).read_text().splitlines())
     table = snapshot.connect(store.folder).open_table(TABLE_NAME)
     indexes = {index.name: index.index_details for index in table.list_indices()}
-    return list(header), {tuple(record) for record in files.values()}, table.schema, indexes
+    return header["format"], list(header), {tuple(record) for record in files.values()}, table.schema, indexes
 
 
 def test_a_new_index_is_laid_out_alike(stored, store, docs):

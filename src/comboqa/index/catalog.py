@@ -5,22 +5,22 @@ Its first line is a small header, so a reader learns cheaply whether anything ha
 """
 
 import json
-import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import NamedTuple
 
 from comboqa.errors import ComboQAError
+from comboqa.index.home import Home
 from comboqa.records import Kind
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CATALOG_NAME = "comboqa-index.jsonl"
-DRAFT_NAME = "comboqa-index.draft"
 TABLE_NAME = "passages"
 NO_TABLE = 0
 UNSUPPORTED = "its type is not supported"
+_NEW_IN_FORMAT_2 = ("machine", "warning")
+"""Written only where they say something, so that an index with no need of them stays in format 1."""
 
 
 class FileRecord(NamedTuple):
@@ -38,6 +38,10 @@ class FileRecord(NamedTuple):
     embedded: int = 0
     cause: str = ""
     """Why the file was left out; empty if it is in."""
+    machine: str = ""
+    """In a shared index, the machine that read it. No other can tell whether it has gone."""
+    warning: str = ""
+    """What is missing of a file that is in, such as its scanned pages."""
 
     @property
     def rows(self) -> int:
@@ -52,6 +56,14 @@ class LeftOut:
     cause: str
     supported: bool
     """False when the only trouble is the file's type."""
+
+
+@dataclass(frozen=True, slots=True)
+class FileWarning:
+    """A file that is indexed, but not wholly."""
+
+    source: str
+    warning: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,16 +84,20 @@ class Catalog:
     """Removed text may still be on disk."""
     files: Mapping[str, FileRecord] = field(default_factory=dict)
 
+    @property
+    def format(self) -> int:
+        return 2 if any(record.machine or record.warning for record in self.files.values()) else 1
 
-def read_catalog(folder: Path, known: Catalog | None = None) -> Catalog:
-    """The catalog in the folder: `known` itself if that is still current, an empty one if there is none."""
+
+def read_catalog(home: Home, known: Catalog | None = None) -> Catalog:
+    """The latest catalog: `known` itself if that is still current, an empty one if there is none."""
     try:
-        with (folder / CATALOG_NAME).open("rb") as stream:
+        with home.open_catalog() as stream:
             header = json.loads(stream.readline())
             if (found := header.pop("format")) > FORMAT_VERSION:
                 raise ComboQAError(
-                    f"The index at {folder} has format {found}, and this release reads up to format "
-                    f"{FORMAT_VERSION}. Upgrade comboqa, or {how_to_rebuild(folder)}."
+                    f"The index at {home.location} has format {found}, and this release reads up to format "
+                    f"{FORMAT_VERSION}. Upgrade comboqa, or {how_to_rebuild(home)}."
                 )
             if known and (known.created, known.revision) == (header["created"], header["revision"]):
                 return known
@@ -91,24 +107,33 @@ def read_catalog(folder: Path, known: Catalog | None = None) -> Catalog:
         return known if known and not known.created else Catalog()
     except OSError as error:
         raise ComboQAError(
-            f"The index at {folder} cannot be opened ({error.strerror}). "
+            f"The index at {home.location} cannot be opened ({error.strerror}). "
             "Give --index a folder that you may read."
         ) from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise ComboQAError(
-            f"The index at {folder} has a damaged catalog; {how_to_rebuild(folder)}."
+            f"The index at {home.location} has a damaged catalog; {how_to_rebuild(home)}."
         ) from error
 
 
-def write_catalog(folder: Path, catalog: Catalog) -> None:
-    """Replace the catalog in one step. The caller holds the write lock."""
+def write_catalog(home: Home, catalog: Catalog) -> None:
+    """The caller holds the write lock."""
     header = {each.name: getattr(catalog, each.name) for each in fields(catalog) if each.name != "files"}
-    files = {source: record._asdict() for source, record in catalog.files.items()}
-    with (folder / DRAFT_NAME).open("w", encoding="ascii") as stream:
-        stream.write(f"{json.dumps({'format': FORMAT_VERSION, **header})}\n{json.dumps(files)}\n")
-        stream.flush()
-        os.fsync(stream.fileno())
-    (folder / DRAFT_NAME).replace(folder / CATALOG_NAME)
+    files = {source: _as_stored(record) for source, record in catalog.files.items()}
+    if not hasattr(home, "lag"):
+        from comboqa.index.folder import Folder
+
+        home = Folder(str(home))
+    lines = json.dumps({"format": catalog.format, **header}), json.dumps(files), ""
+    home.replace_catalog("\n".join(lines).encode())
+
+
+def _as_stored(record: FileRecord) -> dict[str, object]:
+    stored = record._asdict()
+    for name in _NEW_IN_FORMAT_2:
+        if not stored[name]:
+            del stored[name]
+    return stored
 
 
 def count_passages(files: Mapping[str, FileRecord]) -> Counter[Kind]:
@@ -125,5 +150,10 @@ def list_left_out(causes: Mapping[str, str]) -> tuple[LeftOut, ...]:
     )
 
 
-def how_to_rebuild(folder: Path) -> str:
-    return f"delete the folder {folder} and run `comboqa index` again to rebuild it"
+def list_warnings(files: Mapping[str, FileRecord]) -> tuple[FileWarning, ...]:
+    warned = sorted(source for source, record in files.items() if record.warning)
+    return tuple(FileWarning(source, files[source].warning) for source in warned)
+
+
+def how_to_rebuild(home: Home) -> str:
+    return f"delete the folder {home.location} and run `comboqa index` again to rebuild it"

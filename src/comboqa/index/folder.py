@@ -1,101 +1,94 @@
-"""The folder that holds an index: where it is, claiming it, and its locks."""
+"""An index's home on this machine's disk."""
 
-import logging
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import os
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from comboqa.errors import ComboQAError, UsageError
-from comboqa.index.catalog import CATALOG_NAME, DRAFT_NAME
+from comboqa.index.catalog import CATALOG_NAME
+from comboqa.index.home import EMBED_LOCK, WRITE_LOCK, BusyError, Lock, brief  # noqa: F401
+from comboqa.index.home import locked as _locked
 
-logger = logging.getLogger(__name__)
-
-WRITE_LOCK = "write.lock"
-EMBED_LOCK = "embed.lock"
-_URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
-_NOT_CONTENT = {WRITE_LOCK, DRAFT_NAME, ".DS_Store", "lost+found"}
-_QUIET_WAIT_SECONDS = 2.0
-_CAUSE_LENGTH = 200
+_DRAFT_NAME = "comboqa-index.draft"
+_NOT_CONTENT = {WRITE_LOCK, _DRAFT_NAME, ".DS_Store", "lost+found"}
 
 
-class BusyError(ComboQAError):
-    """Another process holds the lock, and the caller would not wait."""
+class Folder:
+    machine = ""
+    lag = 0.0
+    storage_options: Mapping[str, str] = {}
 
+    def __init__(self, location: str) -> None:
+        self._path = Path(location).expanduser().resolve()
+        self.location = str(self._path)
+        if self._path.is_file():
+            raise UsageError(f"The index location {self._path} is a file. Give --index the path of a folder.")
 
-def folder_of(location: str) -> Path:
-    if _URI.match(location):
-        raise UsageError(
-            f"The index location {location} is a URI, but only local folders are supported. "
-            "Give --index the path of a folder."
+    def open_catalog(self) -> BinaryIO:
+        return (self._path / CATALOG_NAME).open("rb")
+
+    def replace_catalog(self, content: bytes) -> None:
+        with (self._path / _DRAFT_NAME).open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        (self._path / _DRAFT_NAME).replace(self._path / CATALOG_NAME)
+        ignore = self._path / ".gitignore"
+        if not ignore.exists() or not ignore.stat().st_size:
+            ignore.write_text("*\n", encoding="ascii")
+
+    def lock(self, name: str) -> Lock:
+        return _FileLock(self, self._path / name)
+
+    def confirm_write_lock(self) -> None:
+        """The system takes no lock from a process that lives."""
+
+    def names(self) -> set[str]:
+        return {entry.name for entry in self._path.iterdir()} - _NOT_CONTENT if self._path.exists() else set()
+
+    def create(self) -> None:
+        self._path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._path.chmod(0o700)
+
+    def delete(self, name: str) -> None:
+        shutil.rmtree(self._path / name, ignore_errors=True)
+
+    def size(self) -> int:
+        total = 0
+        for path in self._path.rglob("*"):
+            # A writer may delete old versions meanwhile.
+            with suppress(FileNotFoundError):
+                total += path.stat().st_size if path.is_file() else 0
+        return total
+
+    def cannot_write(self, error: Exception) -> ComboQAError:
+        return ComboQAError(
+            f"The index at {self._path} could not be written ({brief(error)}). It holds what was committed "
+            "before. Check that the disk has room and that you may write there, then run this again."
         )
-    if not location.strip():
-        raise UsageError("The index location is empty. Give --index the path of a folder.")
-    folder = Path(location).expanduser().resolve()
-    if folder.is_file():
-        raise UsageError(f"The index location {folder} is a file. Give --index the path of a folder.")
-    return folder
 
 
-def claim(folder: Path) -> None:
-    """Make the folder private, unless it holds something other than an index."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    names = {entry.name for entry in folder.iterdir()}
-    if CATALOG_NAME in names:
-        return
-    if names - _NOT_CONTENT:
-        raise UsageError(
-            f"The folder {folder} holds other files and is not an index. Give --index a new or empty folder."
-        )
-    folder.chmod(0o700)
+class _FileLock:
+    def __init__(self, folder: Folder, path: Path) -> None:
+        from filelock import FileLock
+
+        self._folder, self._lock = folder, FileLock(path)
+
+    def acquire(self, seconds: float | None) -> bool:
+        try:
+            self._lock.acquire(timeout=seconds)
+        except TimeoutError:
+            return False
+        except OSError as error:
+            raise self._folder.cannot_write(error) from error
+        return True
+
+    def release(self) -> None:
+        self._lock.release()
 
 
-def hide_from_git(folder: Path) -> None:
-    ignore = folder / ".gitignore"
-    if not ignore.exists() or not ignore.stat().st_size:
-        ignore.write_text("*\n", encoding="ascii")
-
-
-def cannot_write(folder: Path, error: Exception) -> ComboQAError:
-    return ComboQAError(
-        f"The index at {folder} could not be written ({brief(error)}). It holds what was committed before. "
-        "Check that the disk has room and that you may write there, then run this again."
-    )
-
-
-def brief(error: Exception) -> str:
-    """LanceDB's message on one line, without the places in its own source that it appends."""
-    return re.sub(r",? (location: )?\S+\.rs:\d+:\d+", "", " ".join(str(error).split()))[:_CAUSE_LENGTH]
-
-
-def disk_bytes(folder: Path) -> int:
-    total = 0
-    for path in folder.rglob("*"):
-        # A writer may delete old versions meanwhile.
-        with suppress(FileNotFoundError):
-            total += path.stat().st_size if path.is_file() else 0
-    return total
-
-
-@contextmanager
-def locked(folder: Path, name: str, patience: float | None = None) -> Iterator[None]:
-    """Hold one of the locks, waiting `patience` seconds for it or else as long as it takes.
-
-    The system frees the lock of a process that dies.
-    """
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(folder / name)
-    try:
-        lock.acquire(timeout=_QUIET_WAIT_SECONDS if patience is None else patience)
-    except Timeout:
-        if patience is not None:
-            raise BusyError(f"Another process is updating the index at {folder}.") from None
-        logger.warning("Waiting for another process that is updating the index at %s.", folder)
-        lock.acquire()
-    except OSError as error:
-        raise cannot_write(folder, error) from error
-    try:
-        yield
-    finally:
-        lock.release()
+def locked(folder, name, patience=None):
+    return _locked(Folder(str(folder)), name, patience)

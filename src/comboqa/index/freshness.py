@@ -31,19 +31,30 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
 
 
-def confirm(source: str, record: FileRecord) -> FileRecord | None:
+def confirm(source: str, record: FileRecord, status: os.stat_result | None = None) -> FileRecord | None:
     """The record, with its stamp brought up to date, if the file's content is the same; else None."""
-    path = Path(source)
     try:
-        status = path.stat()
+        status = status or Path(source).stat()
         stamp = stamp_of(status)
         if stamp and stamp == record.stamp:
             return record
-        if record.digest and stat.S_ISREG(status.st_mode) and digest_of(path) == record.digest:
+        if record.digest and stat.S_ISREG(status.st_mode) and digest_of(Path(source)) == record.digest:
             return record._replace(stamp=stamp)
     except OSError:
         pass
     return None
+
+
+def is_current(source: str, record: FileRecord, machine: str) -> bool:
+    """Whether a question may use the file. A shared index is believed, unless its reader can see an edit."""
+    if is_foreign(record, machine) or (machine and not os.access(source, os.R_OK)):
+        return True
+    return confirm(source, record) is not None
+
+
+def is_foreign(record: FileRecord, machine: str) -> bool:
+    """Whether the index is shared, and this machine is not known to be the one that has the file."""
+    return machine not in ("", record.machine)
 
 
 def is_deleted(source: str) -> bool:

@@ -1,5 +1,6 @@
 """What it would take to bring the catalog in step with the files. Nothing here writes."""
 
+import logging
 import os
 import stat
 from collections.abc import Mapping, Sequence
@@ -10,13 +11,16 @@ from typing import TYPE_CHECKING, cast
 
 from comboqa.errors import UsageError
 from comboqa.index.catalog import UNSUPPORTED, FileRecord
-from comboqa.index.freshness import confirm, is_deleted, is_unplugged, stamp_of
+from comboqa.index.freshness import confirm, is_deleted, is_foreign, is_unplugged
 from comboqa.index.paths import source_name, spellings, under
 from comboqa.index.walk import Found, walk
+from comboqa.records import shown_path
 from comboqa.sources.formats import is_supported
 
 if TYPE_CHECKING:
     from comboqa.passages.tables import Layout
+
+logger = logging.getLogger(__name__)
 
 _ABSENT = (
     "it is not there now, so what was indexed from it is kept; "
@@ -26,6 +30,8 @@ _ABSENT = (
 
 @dataclass(slots=True)
 class Plan:
+    machine: str = ""
+    """What every new record is marked with."""
     read: dict[str, "Layout"] = field(default_factory=dict)
     """Each with the layout that its tables get."""
     gone: list[str] = field(default_factory=list)
@@ -42,10 +48,12 @@ class Plan:
         return bool(self.read or self.gone or self.left_out)
 
 
-def make_plan(files: Mapping[str, FileRecord], roots: Mapping[Path, Path], layout: "Layout | None") -> Plan:
+def make_plan(
+    files: Mapping[str, FileRecord], roots: Mapping[Path, Path], layout: "Layout | None", machine: str = ""
+) -> Plan:
     """`roots` maps each path that was asked for to its indexed name. With no `layout`, files keep theirs."""
     paths = list(roots)
-    plan = Plan()
+    plan = Plan(machine)
     for path in paths:
         if not os.path.lexists(path) and not under(files, spellings([path])):
             raise UsageError(f"{source_name(path)} does not exist. Give the path of a file or a folder.")
@@ -55,7 +63,11 @@ def make_plan(files: Mapping[str, FileRecord], roots: Mapping[Path, Path], layou
 
     present = {source_name(name) for name in found.files}
     known = under(files, {source_name(root) for root in roots.values()} | _missing(paths))
-    _plan_absent(plan, {source: known[source] for source in known.keys() - present}, found, paths)
+    absent = {source: known[source] for source in known.keys() - present}
+    foreign = {source: record for source, record in absent.items() if _is_anothers(record, machine)}
+    _plan_absent(plan, {source: absent[source] for source in absent.keys() - foreign.keys()}, found, paths)
+    # A replica that has none of a folder needs no telling.
+    _warn_of_kept(under(foreign, (source_name(root) for root in roots.values() if os.path.lexists(root))))
     return plan
 
 
@@ -64,7 +76,24 @@ def moved_away(plan: Plan, files: Mapping[str, FileRecord]) -> list[str]:
     arrived = {files[source].digest for source in plan.read if source in files} - {""}
     planned = {*plan.read, *plan.gone, *under(files, plan.unreachable)}
     twins = (source for source, record in files.items() if record.digest in arrived and source not in planned)
-    return [source for source in twins if is_deleted(source) and not is_unplugged(files[source].mount)]
+    own = (source for source in twins if not is_foreign(files[source], plan.machine))
+    return [source for source in own if is_deleted(source) and not is_unplugged(files[source].mount)]
+
+
+def _is_anothers(record: FileRecord, machine: str) -> bool:
+    """A copy of a local index names no machine. Its files may be anyone's, but those left out hold nothing."""
+    return is_foreign(record, machine) and bool(record.machine or not record.cause)
+
+
+def _warn_of_kept(foreign: Mapping[str, FileRecord]) -> None:
+    if kept := [source for source, record in foreign.items() if not record.cause]:
+        logger.warning(
+            "Kept %s%s: not on this machine, but indexed from %s. `comboqa remove` drops any file; "
+            "machines that see the same files can share a name in COMBOQA_MACHINE.",
+            shown_path(min(kept)),
+            f" and {len(kept) - 1:,} more" if len(kept) > 1 else "",
+            foreign[min(kept)].machine or "another",
+        )
 
 
 def _missing(paths: Sequence[Path]) -> set[str]:
@@ -82,12 +111,12 @@ def _plan_file(
             plan.left_out[source] = FileRecord(cause=cause)
     elif record is None or record.layout != layout:
         plan.read[source] = layout
-    elif record.stamp and record.stamp == stamp_of(status):
+    elif confirmed := confirm(source, record, status):
         plan.unchanged += not record.cause
-    elif confirmed := confirm(source, record):
-        plan.unchanged += 1
-        if confirmed != record:
-            plan.restamped[source] = confirmed
+        # Machines that each have a copy of the file would otherwise overwrite each other's stamps.
+        is_mine = not record.machine or not is_foreign(record, plan.machine)
+        if is_mine and (confirmed.stamp, plan.machine) != (record.stamp, record.machine):
+            plan.restamped[source] = confirmed._replace(machine=plan.machine)
     else:
         plan.read[source] = layout
 

@@ -1,26 +1,30 @@
 """Reading an index. LanceDB is imported at the first search, since the catalog answers everything else."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from comboqa.errors import ComboQAError, UsageError
 from comboqa.index import filters, upkeep
 from comboqa.index.catalog import (
-    FORMAT_VERSION,
     TABLE_NAME,
     Catalog,
     FileRecord,
+    FileWarning,
     LeftOut,
     count_passages,
     how_to_rebuild,
     list_left_out,
+    list_warnings,
     read_catalog,
 )
-from comboqa.index.folder import brief, disk_bytes, folder_of
-from comboqa.index.freshness import confirm
+from comboqa.index.freshness import is_current
+from comboqa.index.home import brief
+from comboqa.index.location import home_at
 from comboqa.index.paths import spellings, under
 from comboqa.index.words import keywords
 from comboqa.models.kinds import DEFAULT_EMBEDDER
@@ -45,6 +49,7 @@ class Status:
     format_version: int
     disk_bytes: int
     left_out: tuple[LeftOut, ...]
+    warnings: tuple[FileWarning, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,26 +64,34 @@ class _View:
 
 
 class Store:
-    """An index in a folder. It is safe to share between threads, and each call sees the latest commit."""
+    """An index. It is safe to share between threads, and each call sees the latest commit."""
 
     def __init__(self, location: str, embedder: str | None = None) -> None:
-        self.folder = folder_of(location)
-        self.location = str(self.folder)
+        self.home = home_at(location)
+        self.location = self.home.location
+        self.folder = Path(self.location)
         self._lock = threading.RLock()
         self._connection: Any = None
         self._table: Any = None
         self._catalog = Catalog()
         self._view: Callable[[Scope], _View] = _views(self._catalog)
-        found = read_catalog(self.folder)
+        self._trusted_until = time.monotonic() + self.home.lag
+        found = read_catalog(self.home)
         self.embedder = embedder or found.embedder or DEFAULT_EMBEDDER
         self._adopt(found)
 
     def catalog(self) -> Catalog:
-        """The latest commit."""
+        """The latest commit, or in a bucket one that a writer still at work has only just replaced."""
         with self._lock:
-            found = read_catalog(self.folder, self._catalog)
+            return self._catalog if time.monotonic() < self._trusted_until else self.latest_catalog()
+
+    def latest_catalog(self) -> Catalog:
+        with self._lock:
+            asked = time.monotonic()
+            found = read_catalog(self.home, self._catalog)
             if found is not self._catalog:
                 self._adopt(found)
+            self._trusted_until = asked + self.home.lag
             return found
 
     def keyword_search(self, query: str, k: int, scope: Scope) -> list[Passage]:
@@ -143,33 +156,36 @@ class Store:
 
     def changed(self, sources: Iterable[str]) -> list[str]:
         """Those of the sources that cannot be shown to be what was indexed: edited, gone or unreadable."""
-        files = self.catalog().files
+        files, machine = self.catalog().files, self.home.machine
         return [
             source
             for source in dict.fromkeys(sources)
-            if source not in files or files[source].cause or not confirm(source, files[source])
+            if source not in files or files[source].cause or not is_current(source, files[source], machine)
         ]
 
-    def status(self) -> Status:
+    def status(self, paths: Sequence[str] = ()) -> Status:
+        """With `paths`, only the files under them are counted and listed."""
         catalog = self.catalog()
-        counts = count_passages(catalog.files)
-        left_out = list_left_out({source: record.cause for source, record in catalog.files.items()})
+        files = _visible(catalog.files, spellings(paths))
+        counts = count_passages(files)
+        left_out = list_left_out({source: record.cause for source, record in files.items()})
         return Status(
             location=self.location,
-            files=len(catalog.files) - len(left_out),
+            files=len(files) - len(left_out),
             passages={kind: counts[kind] for kind in KINDS if counts[kind]},
-            embedded=upkeep.count_vectors(catalog),
+            embedded=sum(record.embedded for record in files.values()),
             embedder=self.embedder,
-            format_version=FORMAT_VERSION,
-            disk_bytes=disk_bytes(self.folder) if catalog.created else 0,
+            format_version=catalog.format,
+            disk_bytes=self.home.size() if catalog.created else 0,
             left_out=left_out,
+            warnings=list_warnings(files),
         )
 
     def _adopt(self, catalog: Catalog) -> None:
         if catalog.embedder not in (None, self.embedder):
             raise UsageError(
-                f"The index at {self.folder} was embedded with {catalog.embedder}, not {self.embedder}. "
-                f"Use that embedder, or {how_to_rebuild(self.folder)} with the new one."
+                f"The index at {self.location} was embedded with {catalog.embedder}, not {self.embedder}. "
+                f"Use that embedder, or {how_to_rebuild(self.home)} with the new one."
             )
         if catalog.created != self._catalog.created:
             self._connection = None
@@ -196,25 +212,29 @@ class Store:
             except (OSError, RuntimeError, ValueError) as error:
                 with self._lock:
                     self._table = None
-                if failed_on is catalog and self.catalog() is catalog:
+                if self.latest_catalog() is catalog and failed_on is catalog:
                     raise ComboQAError(
-                        f"The index at {self.folder} cannot be read ({brief(error)}); "
-                        f"if it is damaged, {how_to_rebuild(self.folder)}."
+                        f"The index at {self.location} cannot be read ({brief(error)}); "
+                        f"if it is damaged, {how_to_rebuild(self.home)}."
                     ) from error
                 failed_on = catalog
                 continue
             # The latest version is a committed one only for as long as the catalog says so.
-            if catalog.version is not None or self.catalog() is catalog:
+            if catalog.version is not None or self.latest_catalog() is catalog:
                 return found
 
     def _open(self) -> Any:
         from comboqa.index import snapshot
 
         if self._connection is None:
-            self._connection = snapshot.connect(self.folder)
+            self._connection = snapshot.connect(self.home if hasattr(snapshot, "Home") else self.folder)
         if self._table is None:
             self._table = self._connection.open_table(TABLE_NAME, version=self._catalog.version)
         return self._table
+
+
+def _visible(files: Mapping[str, FileRecord], roots: Sequence[str]) -> Mapping[str, FileRecord]:
+    return under(files, roots) if roots else files
 
 
 def _views(catalog: Catalog) -> Callable[[Scope], _View]:
@@ -224,7 +244,7 @@ def _views(catalog: Catalog) -> Callable[[Scope], _View]:
 def _view(files: Mapping[str, FileRecord], scope: Scope) -> _View:
     """Filters cost time, so one that would exclude nothing is left off."""
     roots = spellings(scope.paths)
-    visible = under(files, roots) if roots else files
+    visible = _visible(files, roots)
     counts = count_passages(visible)
     present = set(counts)
     kinds = present & set(scope.kinds or KINDS)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from comboqa.index.catalog import Catalog, write_catalog
-from comboqa.index.folder import WRITE_LOCK, cannot_write, claim, hide_from_git, locked
+from comboqa.errors import UsageError
+from comboqa.index.catalog import CATALOG_NAME, Catalog, write_catalog
+from comboqa.index.home import WRITE_LOCK, Home, locked
 from comboqa.index.store import Store
 
 if TYPE_CHECKING:
@@ -16,14 +17,26 @@ if TYPE_CHECKING:
 @contextmanager
 def writing(store: Store, patience: float | None = None) -> Iterator["Writer"]:
     """Hold the write lock, creating the index if need be. What is not committed inside is discarded."""
+    from comboqa.index import snapshot
     from comboqa.index.writer import Writer
 
+    home = store.home
     try:
-        claim(store.folder)
-        with locked(store.folder, WRITE_LOCK, patience):
-            if not store.catalog().created:
-                write_catalog(store.folder, Catalog(created=time.time_ns()))
-            hide_from_git(store.folder)
-            yield Writer(store.folder, store.catalog())
+        if not store.catalog().created:
+            _claim(home)
+        with locked(home, WRITE_LOCK, patience):
+            if not store.latest_catalog().created:
+                write_catalog(home, Catalog(created=time.time_ns()))
+            yield Writer(home if hasattr(snapshot, "Home") else store.folder, store.latest_catalog())
     except (OSError, RuntimeError, ValueError) as error:
-        raise cannot_write(store.folder, error) from error
+        raise home.cannot_write(error) from error
+
+
+def _claim(home: Home) -> None:
+    names = home.names()
+    if names and CATALOG_NAME not in names:
+        raise UsageError(
+            f"The folder {home.location} holds other files and is not an index. "
+            "Give --index a new or empty folder."
+        )
+    home.create()

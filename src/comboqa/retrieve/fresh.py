@@ -49,11 +49,13 @@ class FreshRetriever:
         return set(self._store.changed(sources & self._store.catalog().files.keys()))
 
     def _without_missing(self, scope: Scope, passed_over: set[str]) -> Scope | None:
-        """The scope without these files, or any that are not there: a whole folder often goes at once."""
+        """The scope without these files, or any that a local index has lost: a folder often goes at once."""
         files = self._store.catalog().files
         visible = under(files, spellings(scope.paths)) if scope.paths else files
         held = {source for source, record in visible.items() if record.rows}
-        usable = set(filter(os.path.exists, held - passed_over))
+        usable = held - passed_over
+        if not self._store.home.machine:
+            usable = set(filter(os.path.exists, usable))
         if not usable:
             return None
         return scope if usable == held else replace(scope, paths=covering(usable, files.keys() - usable))
