@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from string import ascii_lowercase
 from typing import NamedTuple
 
 MONTHS = [
@@ -93,32 +94,36 @@ class Word(NamedTuple):
 @lru_cache(maxsize=4096)
 def words(text: str) -> tuple[Word, ...]:
     """The words that carry meaning, with case, accents, plurals and the form of dates and numbers evened."""
-    found = [Word(key, *match.span()) for match in _TOKEN.finditer(text) for key in _keys(match)]
+    found = [
+        Word(key, *match.span())
+        for match in _TOKEN.finditer(text)
+        for key in _keys(match[0], match.lastgroup)
+    ]
     # An answer such as "A" is made of nothing else.
     return tuple([word for word in found if word.key not in _LINKS or _is_label(word, text)] or found)
 
 
 def _is_label(word: Word, text: str) -> bool:
     """The "A" of "Vitamin A" is no article."""
-    return bool(re.fullmatch(r"\w A", text[max(word.start - 2, 0) : word.end]))
+    return word.key == "a" and bool(re.fullmatch(r"\w A", text[max(word.start - 2, 0) : word.end]))
 
 
-def _keys(match: re.Match[str]) -> Iterator[str]:
-    if match["date"]:
-        year, month, day = match["date"].split("-")
-        yield from (year, MONTHS[int(month) - 1], str(int(day)))
-    elif match["number"]:
-        whole, _, fraction = match["number"].replace(",", "").partition(".")
-        yield f"{whole.lstrip('0') or 0}.{fraction.rstrip('0')}".rstrip(".")
-    else:
-        letters = unicodedata.normalize("NFKD", match.group().casefold().replace(".", ""))
-        word = "".join(letter for letter in letters if not unicodedata.combining(letter))
-        singular = word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
-        # An accent that stands alone leaves nothing.
-        if word:
-            yield _SPELLINGS.get(word, singular)
+@lru_cache(maxsize=16384)
+def _keys(token: str, form: str | None) -> tuple[str, ...]:
+    if form == "date":
+        year, month, day = token.split("-")
+        return year, MONTHS[int(month) - 1], str(int(day))
+    if form == "number":
+        whole, _, fraction = token.rstrip(ascii_lowercase).replace(",", "").partition(".")
+        return (f"{whole.lstrip('0') or 0}.{fraction.rstrip('0')}".rstrip("."),)
+    letters = unicodedata.normalize("NFKD", token.casefold().replace(".", ""))
+    word = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    singular = word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
+    # An accent that stands alone leaves nothing.
+    return (_SPELLINGS.get(word, singular),) if word else ()
 
 
+@lru_cache(maxsize=4096)
 def keys(text: str) -> tuple[str, ...]:
     return tuple(word.key for word in words(text))
 
@@ -169,10 +174,9 @@ def occurrences(answer: str, text: str) -> Iterator[tuple[int, int]]:
     if not wanted:
         return
     arranged = sorted if any(key in MONTHS for key in wanted) and len(wanted) <= 3 else list
-    for first in range(len(present) - len(wanted) + 1):
-        window = present[first : first + len(wanted)]
-        if window[0].key in wanted and arranged(word.key for word in window) == arranged(wanted):
-            yield window[0].start, window[-1].end
+    for first, key in enumerate(said := keys(text)):
+        if key in wanted and arranged(said[first : first + len(wanted)]) == arranged(wanted):
+            yield present[first].start, present[first + len(wanted) - 1].end
 
 
 @lru_cache(maxsize=16384)

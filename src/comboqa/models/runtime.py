@@ -1,6 +1,5 @@
 """ONNX Runtime sessions, and the threads that run them."""
 
-import os
 from collections.abc import Callable, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -9,16 +8,11 @@ from typing import TypeAlias, TypeVar
 
 import onnxruntime
 
+from comboqa.parallel import thread_count as thread_count
+
 Item = TypeVar("Item", bound=Sized)
 Result = TypeVar("Result")
 Session: TypeAlias = onnxruntime.InferenceSession
-
-
-def thread_count() -> int:
-    """The cores that this process may use, or COMBOQA_THREADS."""
-    if (given := os.environ.get("COMBOQA_THREADS", "")).isdigit() and int(given) > 0:
-        return int(given)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def open_session(path: Path, threads: int) -> Session:

@@ -27,7 +27,7 @@ class Evidence:
     """The reader's answer from each generated passage alone."""
     paired: Reading = _NOTHING
     """The reader's answer from COMBO's best pairs."""
-    likelihoods: Mapping[str, float] = field(default_factory=dict)
+    likelihoods: Mapping[str, float] = field(default_factory=dict, hash=False)
     """The log-probability of each proposal when all retrieved passages are read together."""
 
     def proposals(self) -> list[str]:

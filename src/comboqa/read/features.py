@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -29,9 +29,11 @@ class Candidate:
     """The share of the generated passages from which it was read."""
 
 
-def candidates(evidence: Evidence) -> list[Candidate]:
-    proposals = evidence.proposals()
-    return [_candidate(text, wording(text, evidence.question, proposals), evidence) for text in proposals]
+# The same evidence is weighed before a second hop, before generating, and for the answer.
+@lru_cache(maxsize=128)
+def candidates(evidence: Evidence) -> tuple[Candidate, ...]:
+    texts = evidence.proposals()
+    return tuple(_candidate(text, wording(text, evidence.question, texts), evidence) for text in texts)
 
 
 def _candidate(text: str, features: Features, evidence: Evidence) -> Candidate:

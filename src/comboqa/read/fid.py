@@ -1,6 +1,7 @@
 """Fusion-in-Decoder: units are encoded apart, and one decoder attends over all of them."""
 
 import math
+import threading
 from collections.abc import Sequence
 from typing import Self
 
@@ -17,9 +18,17 @@ _QUESTION_TOKENS = 160
 _ANSWER_TOKENS = 32
 
 
+class _Latest(threading.local):
+    """The decoder that a thread placed last. Its keys and values take 74 kB a token in T5-base: too much for
+    every question of a group to keep, but worth keeping between a reading and the scoring that follows."""
+
+    placed: "tuple[FidSession, dict[Unit, int], Decoder] | None" = None
+
+
 class FidReader:
     def __init__(self, network: EncoderDecoder, tokenizer: Tokenizer, template: Template) -> None:
         self.network, self.tokenizer, self.template = network, tokenizer, template
+        self.latest = _Latest()
 
     @classmethod
     def load(cls, name: str) -> Self:
@@ -92,12 +101,22 @@ class FidSession:
         return list(self._reader.tokenizer.encode(text).ids)
 
     def _decoder(self, views: Sequence[Sequence[Unit]]) -> tuple[Decoder, list[View]]:
-        units = list(dict.fromkeys(unit for view in views for unit in view))
+        units, latest = dict.fromkeys(unit for view in views for unit in view), self._reader.latest
+        if not (latest.placed and latest.placed[0] is self and units.keys() <= latest.placed[1].keys()):
+            # Dropped first, so that two are never held at once.
+            latest.placed = None
+            latest.placed = (
+                self,
+                {unit: number for number, unit in enumerate(units)},
+                self._place(list(units)),
+            )
+        _, position, decoder = latest.placed
+        return decoder, [[position[unit] for unit in view] for view in views]
+
+    def _place(self, units: Sequence[Unit]) -> Decoder:
         new = {unit: self._reader.tokens(self._question, unit) for unit in units if unit not in self._states}
         self._states.update(zip(new, self._reader.network.encode(list(new.values())), strict=True))
-        position = {unit: number for number, unit in enumerate(units)}
-        decoder = self._reader.network.decoder([self._states[unit] for unit in units])
-        return decoder, [[position[unit] for unit in view] for view in views]
+        return self._reader.network.decoder([self._states[unit] for unit in units])
 
     def _reading(self, written: Written, view: Sequence[Unit]) -> Reading:
         text = self._reader.tokenizer.decode(written.tokens, skip_special_tokens=False)

@@ -8,6 +8,7 @@ from comboqa.merge.arrange import Arrangement, arrange
 from comboqa.merge.matching import Scores
 from comboqa.merge.scorer import Scorer, score_all
 from comboqa.models.kinds import Extraction, Extractor
+from comboqa.parallel import meanwhile
 from comboqa.read.evidence import Evidence
 from comboqa.read.reader import Reader
 from comboqa.read.template import with_question_mark, with_title
@@ -56,11 +57,9 @@ class Inquiry:
     def evidence(self, extractor: Extractor) -> Evidence:
         """Read each passage alone, the retrieved ones together, and COMBO's best pairs."""
         retrieved, generated = self.units("retrieved"), self.units("generated")
-        fused, *alone = self.read([retrieved, *([unit] for unit in retrieved + generated)])
+        with meanwhile(lambda: self._extract(extractor)):
+            fused, *alone = self.read([retrieved, *([unit] for unit in retrieved + generated)])
         pairs = self.units("combo", max_pairs=_PAIRS_READ) if generated and retrieved else []
-        new = [passage for passage in self.retrieved if passage not in self._extractions]
-        found = extractor.extract(with_question_mark(self.question), [with_title(each) for each in new])
-        self._extractions.update(zip(new, found, strict=True))
         evidence = Evidence(
             question=self.question,
             retrieved=self.retrieved,
@@ -72,6 +71,11 @@ class Inquiry:
             paired=self.read([pairs])[0],
         )
         return replace(evidence, likelihoods=self._likelihoods_of(evidence.proposals(), retrieved))
+
+    def _extract(self, extractor: Extractor) -> None:
+        if new := [passage for passage in self.retrieved if passage not in self._extractions]:
+            found = extractor.extract(with_question_mark(self.question), list(map(with_title, new)))
+            self._extractions.update(zip(new, found, strict=True))
 
     def _likelihoods_of(self, answers: Sequence[str], view: Sequence[Unit]) -> dict[str, float]:
         if not view:

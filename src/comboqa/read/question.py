@@ -103,5 +103,6 @@ def _stems(text: str) -> frozenset[str]:
     return frozenset(map(_stem, keys(text)))
 
 
+@lru_cache(maxsize=16384)
 def _stem(key: str) -> str:
     return key if key[0].isdigit() else re.sub(r"(?<=...)(ing|ed|er|e|y|ie)$", "", key)[:6]
