@@ -123,10 +123,10 @@ def _condition(form: _Filter, column: Column, today: date) -> Condition:
 
 def _one_of(column: Column, values: Sequence[str]) -> OneOf:
     """A cell that the model made up would silently count nothing."""
-    cells, wanted = (
-        [each.strip() for each in column.keys.to_pylist()],
-        {key(value): value for value in values},
-    )
-    if missing := wanted.keys() - cells:
-        raise DeclinedError(f"no cell under {column.name} is “{wanted[min(missing)][:_CELL_CHARACTERS]}”")
-    return OneOf(column, tuple(code for code, cell in enumerate(cells) if cell in wanted))
+    codes: set[int] = set()
+    for value in values:
+        found = {code for code, cell in column.holding(key(value)) if cell.strip() == key(value)}
+        if not found:
+            raise DeclinedError(f"no cell under {column.name} is “{value[:_CELL_CHARACTERS]}”")
+        codes |= found
+    return OneOf(column, tuple(sorted(codes)))

@@ -69,7 +69,7 @@ def _working(table: Table, plan: Plan, result: Result, rows: Sequence[int]) -> s
         + (f": {_runs(table, rows)}." if rows else "."),
     ]
     if table.summaries:
-        sentences.append(f"Left out as totals: {_named([row.location for row in table.summaries])}.")
+        sentences.append(f"Left out as totals: {_named(table.summaries)}.")
     return " ".join(sentences)
 
 

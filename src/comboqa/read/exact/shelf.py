@@ -22,6 +22,8 @@ Place = tuple[str, str]
 _BY_HEADING = 12
 """So many tables are tried for their title and header, besides those that search found."""
 _KEPT_CELLS = 10_000_000
+_CELLS_OF_UPKEEP = 2_000
+"""Even the smallest table takes as much memory as so many cells of a large one."""
 _TITLE_WEIGHT, _SYNONYM_WEIGHT = 1.5, 0.5
 
 
@@ -39,7 +41,7 @@ class Shelf:
         scores: dict[Place, float] = defaultdict(float)
         for word in set(keys(question)) - known.FILLERS:
             best: dict[Place, float] = defaultdict(float)
-            for spelling in {word} | known.synonyms(word) | known.ATTRIBUTES.get(word, frozenset()):
+            for spelling in known.kin(word) | known.ATTRIBUTES.get(word, frozenset()):
                 for place, weight in directory.get(root(spelling), {}).items():
                     best[place] = max(best[place], weight * (1 if spelling == word else _SYNONYM_WEIGHT))
             for place, weight in best.items():
@@ -92,4 +94,4 @@ def _heading_words(chunk: Passage) -> dict[str, float]:
 
 
 def _cells(table: Table | None) -> int:
-    return len(table) * len(table.columns) if table else 1
+    return _CELLS_OF_UPKEEP + (len(table) * len(table.columns) if table else 0)

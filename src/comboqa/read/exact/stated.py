@@ -41,7 +41,7 @@ def _terms(asked: Sequence[str], score: float) -> tuple[list[set[str]], float]:
     """The spellings of each word, and how many must be found: the less relevant the passage, the more."""
     if score < 0:
         return [{root(word)} for word in asked], len(asked)
-    terms = [{root(each) for each in known.synonyms(word) | {word}} for word in asked]
+    terms = [{root(each) for each in known.kin(word)} for word in asked]
     return terms, len(asked) * (_SHARE_IF_RELEVANT if score >= RELEVANT else _SHARE_OF_TERMS)
 
 

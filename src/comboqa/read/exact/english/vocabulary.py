@@ -1,5 +1,7 @@
 """The English that the calculator knows. A word that is neither here nor in the table makes it decline."""
 
+from functools import lru_cache
+
 from comboqa.read.exact.english.words import key_set
 
 # What columns hold, by the words of their headers.
@@ -172,5 +174,7 @@ GOODS = key_set("product item article sku model part")
 ASKS_FOR_FIGURE = key_set("medal stock inventory team company league")
 
 
-def synonyms(word: str) -> frozenset[str]:
-    return frozenset[str]().union(*(family for family in FAMILIES if word in family))
+@lru_cache(maxsize=4096)
+def kin(word: str, families: tuple[frozenset[str], ...] = FAMILIES) -> frozenset[str]:
+    """The word, and those that share a family with it."""
+    return frozenset({word}).union(*(family for family in families if word in family))

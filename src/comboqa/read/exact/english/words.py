@@ -28,7 +28,8 @@ def keys(text: str) -> tuple[str, ...]:
     plain = text.casefold()
     if not plain.isascii():
         plain = _ACCENT.sub("", unicodedata.normalize("NFKD", plain)).translate(_LETTERS)
-    return tuple(map(_singular, _WORD.findall(_UNSEEN.sub("", plain))))
+    words = _WORD.findall(_UNSEEN.sub("", plain))
+    return tuple([_singular(word) if word[-1] == "s" else _IRREGULAR.get(word, word) for word in words])
 
 
 def key(text: str) -> str:

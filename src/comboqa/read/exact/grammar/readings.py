@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
 
 from comboqa.read.exact.english import vocabulary as known
 from comboqa.read.exact.english.cues import CUES, DEGREES, NUMBER_WORDS, ORDINALS
@@ -29,25 +31,44 @@ _SHORT_WORD = 3
 _DETERMINERS = ("the", "their", "his", "her", "its")
 
 
+class _Span(NamedTuple):
+    """Some words of the question, one after another."""
+
+    text: str
+    words: str
+    """The key of the text."""
+    before: str
+    """The key of the word before."""
+
+
 def readings(question: str, table: Table, today: date) -> list[list[Mention]]:
     """The likeliest ways to cut the question into mentions, best first. Longer and surer matches win."""
-    tokens = list(_TOKEN.finditer(question))
-    best: list[list[tuple[float, tuple[Mention, ...]]]] = [[(0.0, ())], *([] for _ in tokens)]
-    for start, first in enumerate(tokens):
+    spans = _spans(question)
+    best: list[list[tuple[float, tuple[Mention, ...]]]] = [[(0.0, ())], *([] for _ in spans)]
+    for start, starting_here in enumerate(spans):
         so_far = _likeliest(best[start])
-        before = key(tokens[start - 1][0]) if start else ""
-        for stop in range(start + 1, min(start + _LONGEST_SPAN, len(tokens)) + 1):
-            text = question[first.start() : tokens[stop - 1].end()]
-            found = list(_meanings(text, before, table, today))
-            if stop == start + 1 and not found:
-                found = [(0.0, Mention("unknown", text))]
-            size = (stop - start) * 1.25 - 0.25
-            best[stop] += [
-                (score + weight * size, (*mentions, mention))
+        for length, span in enumerate(starting_here, 1):
+            found = list(_meanings(span, table, today))
+            if length == 1 and not found:
+                found = [(0.0, Mention("unknown", span.text))]
+            best[start + length] += [
+                (score + weight * (length * 1.25 - 0.25), (*mentions, mention))
                 for score, mentions in so_far
                 for weight, mention in found
             ]
     return [_without_fillers(mentions) for _, mentions in _likeliest(best[-1])]
+
+
+@lru_cache(maxsize=32)
+def _spans(question: str) -> list[list[_Span]]:
+    """For each word, those that start with it, shortest first. One question is put to many tables."""
+    tokens = list(_TOKEN.finditer(question))
+    spans = []
+    for start, first in enumerate(tokens):
+        before = key(tokens[start - 1][0]) if start else ""
+        texts = (question[first.start() : last.end()] for last in tokens[start : start + _LONGEST_SPAN])
+        spans.append([_Span(text, key(text), before) for text in texts])
+    return spans
 
 
 def _likeliest(scored: list[tuple[float, tuple[Mention, ...]]]) -> list[tuple[float, tuple[Mention, ...]]]:
@@ -55,10 +76,10 @@ def _likeliest(scored: list[tuple[float, tuple[Mention, ...]]]) -> list[tuple[fl
     return [each for each in ranked if each[0] >= ranked[0][0] - _MARGIN]
 
 
-def _meanings(text: str, before: str, table: Table, today: date) -> Iterator[tuple[float, Mention]]:
+def _meanings(span: _Span, table: Table, today: date) -> Iterator[tuple[float, Mention]]:
     """With how sure each is. Words that name cells are never also filler, which would drop a condition."""
-    words = key(text)
-    cue, literal = _cue(text, before, table), _literal(text, before, table, today)
+    text, words, before = span
+    cue, literal = _cue(span, table), _literal(span, table, today)
     weight, cells = cells_named(words, table)
     if (cue or words in known.FILLERS) and (len(words) <= _SHORT_WORD or weight < 1):
         # "IN" is a state, and so is the "or" of "state or".
@@ -73,17 +94,17 @@ def _meanings(text: str, before: str, table: Table, today: date) -> Iterator[tup
         yield weight, Mention("value", text, cells=cells, is_loose=not is_cell)
     if cue:
         yield (1.02 if cue.is_a("ask|end|not|or|and") else 0.95), replace(cue, cells=cells)
-    closeness, columns = _columns(text, table)
+    closeness, columns = _columns(span, table)
     if columns and (closeness == 1 or not (cue or literal)):
         yield closeness - 0.01, Mention("column", text, columns=columns, is_loose=closeness < _CLOSE)
     # In "sales-2024.csv" without dates, 2024 is the table itself.
     is_title_year = literal and not literal.period and words in table.title_words and table.is_titled
     if not cue and not is_cell and (not literal or is_title_year):
-        yield from _plain_meaning(text, table, is_column=bool(columns))
+        yield from _plain_meaning(span, table, is_column=bool(columns))
 
 
-def _columns(text: str, table: Table) -> tuple[float, tuple[Column, ...]]:
-    words = key(text)
+def _columns(span: _Span, table: Table) -> tuple[float, tuple[Column, ...]]:
+    text, words, _ = span
     closeness, columns = columns_named(words, table)
     # "How many times" counts rows, and so does "how many shipments", whatever Time and Shipped hold.
     names_rows = text.casefold() == "times" or (closeness == SAME_ROOT and is_plural(text))
@@ -91,9 +112,9 @@ def _columns(text: str, table: Table) -> tuple[float, tuple[Column, ...]]:
     return closeness, () if names_rows or is_too_slight else columns
 
 
-def _plain_meaning(text: str, table: Table, is_column: bool) -> Iterator[tuple[float, Mention]]:
+def _plain_meaning(span: _Span, table: Table, is_column: bool) -> Iterator[tuple[float, Mention]]:
     """As a word that narrows nothing."""
-    words = key(text)
+    text, words, _ = span
     if (identifiers := rows_named(words, table)) is not None:
         # "Sales" is the money sooner than the rows.
         yield (0.7 if words in known.MONEY else 0.85), Mention("rows", text, columns=identifiers)
@@ -110,8 +131,8 @@ def _is_quoted(text: str, before: str, cells: OneOf) -> bool:
     return cells.is_whole and (is_capitals or is_labelled or (before, text) == ("the", "us"))
 
 
-def _cue(text: str, before: str, table: Table) -> Mention | None:
-    words = key(text)
+def _cue(span: _Span, table: Table) -> Mention | None:
+    text, words, before = span
     is_header = words == "amount of" and any(column.is_about({"amount"}) for column in table.columns)
     is_verb = words == "mean" and before not in ("", "a", *_DETERMINERS)
     if is_header or is_verb or (before == "at" and words in ("least", "most")):
@@ -122,8 +143,8 @@ def _cue(text: str, before: str, table: Table) -> Mention | None:
     return Mention(role, text, meaning, number=float(meaning == "first")) if role else None
 
 
-def _literal(text: str, before: str, table: Table, today: date) -> Mention | None:
-    words = key(text)
+def _literal(span: _Span, table: Table, today: date) -> Mention | None:
+    text, words, before = span
     # "Last year" is the calendar's, and "the last year" the table's.
     if words.startswith(("last ", "next ")) and before in _DETERMINERS and "quarter" not in words:
         return None

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from comboqa.passages.table_cells import value_of
 from comboqa.read.exact.english import vocabulary
@@ -46,10 +47,20 @@ class Column:
         """From a value for each distinct cell to a value for each row."""
         return pa.array(per_text, kind).take(self.codes)
 
+    def holding(self, phrase: str) -> list[tuple[int, str]]:
+        """The distinct cells whose key has the phrase: each one's position, and its key between spaces."""
+        if not self._vocabulary.issuperset(phrase.split()):
+            return []
+        codes = pc.indices_nonzero(pc.match_substring(self._keys, f" {phrase} "))
+        return list(zip(codes.to_pylist(), self._keys.take(codes).to_pylist(), strict=True))
+
     @cached_property
-    def keys(self) -> pa.Array:
-        """Of the distinct cells, with a space at each end so that whole words can be searched for."""
-        return pa.array([f" {key(text)} " for text in self.texts], pa.string())
+    def _keys(self) -> pa.Array:
+        return pa.array((f" {key(text)} " for text in self.texts), pa.string())
+
+    @cached_property
+    def _vocabulary(self) -> frozenset[str]:
+        return frozenset(pc.split_pattern(self._keys, " ").flatten().unique().to_pylist())
 
     @cached_property
     def filled(self) -> pa.Array:
@@ -128,6 +139,11 @@ class Column:
     @cached_property
     def unit(self) -> str:
         return commonest_unit(read_figures(self.sample, self._decimal_comma).units)
+
+    @cached_property
+    def unit_words(self) -> set[str]:
+        """From the cells, and from what the header has in brackets."""
+        return {key(self.unit), *(set(self.all_words) - set(self.words))} - vocabulary.FILLERS
 
     @cached_property
     def figures(self) -> Figures:

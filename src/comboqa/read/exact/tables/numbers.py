@@ -16,6 +16,8 @@ _FIGURE = re.compile(
     r"(?P<close> ?\)|-$)?\.? ?"
     r"(?P<unit>[%°$€£¥₹₩₽₺₪]?(?:[^\W\d][\w/]{0,11}(?: [^\W\d]\w{0,11})?)?)(?P<rest>.*)"
 )
+_PLAIN = re.compile(r"([$€£]?)((?:\d+|\d{1,3}(?:,\d{3})+)(?:\.(\d+))?)")
+"""Most cells are such, and are read several times as fast this way."""
 _REMARK = re.compile(r"[.)]?[ *†‡]*(?:[(\[].*|/ [\d,]+|[+,] ?\d+(?: days)?)?")
 _CLOCK = re.compile(r"\d+(?::[0-5]\d){1,2}(?:\.\d+)?")
 _POINT_DECIMAL = re.compile(r"(?:\d+|\d{1,3}(?:,\d\d\d?)*,\d{3})?(?:\.\d+)?")
@@ -54,6 +56,8 @@ def read_figure(text: str, decimal_comma: bool = False) -> tuple[float, str, int
     """The value, its unit, and its number of decimals. A remark in brackets may follow the number."""
     if text.isdecimal():
         return float(text), "", 0
+    if not decimal_comma and (plain := _PLAIN.fullmatch(text)):
+        return float(plain[2].replace(",", "")), plain[1], len(plain[3] or "")
     found = _FIGURE.fullmatch(text)
     if not found or not _REMARK.fullmatch(found["rest"]):
         return None

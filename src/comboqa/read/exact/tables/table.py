@@ -1,19 +1,21 @@
 """A whole table as typed Arrow columns, put together from the chunks that the index holds."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from comboqa.read.exact.english import vocabulary
 from comboqa.read.exact.english.words import header_keys
 from comboqa.read.exact.tables.column import SAMPLE, Column
+from comboqa.read.exact.tables.gathering import gathered
 from comboqa.read.exact.tables.numbers import decimal_comma_votes
 from comboqa.read.exact.tables.totals import summary_rows
-from comboqa.records import Part, Passage
+from comboqa.records import Passage
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +25,8 @@ class Table:
     columns: tuple[Column, ...]
     locations: tuple[str, ...]
     """Of each row."""
-    summaries: tuple[Part, ...]
-    """The rows of totals, which are not among the others."""
+    summaries: tuple[str, ...]
+    """The locations of the rows of totals, which are not among the others."""
 
     def __len__(self) -> int:
         return len(self.locations)
@@ -82,62 +84,34 @@ def subjects_implied(headers: set[str]) -> set[str]:
     return {word for signs, words in vocabulary.SUBJECTS if headers & signs for word in words}
 
 
-def whole_table(chunks: Sequence[Passage]) -> Table | None:
+def whole_table(chunks: Iterable[Passage]) -> Table | None:
     """None for a form or an infobox, whose rows have nothing in common, and for a table without rows."""
-    rows = _joined(part for chunk in chunks for part in chunk.parts if part.fields)
-    cells = _by_column(rows)
-    if not rows or _is_form(rows, len(cells)):
+    remaining = iter(chunks)
+    first = next(remaining, Passage(""))
+    locations, arrays = gathered(part for chunk in chain([first], remaining) for part in chunk.parts)
+    if not locations or _is_form([array for _, array in arrays]):
         return None
-    arrays = [(name, pa.array(texts, pa.string())) for (name, _), texts in cells.items()]
-    decimal_comma = sum(decimal_comma_votes(texts[:SAMPLE]) for texts in cells.values()) > 0
+    decimal_comma = sum(decimal_comma_votes(array[:SAMPLE].to_pylist()) for _, array in arrays) > 0
     columns = [Column(name, array, decimal_comma) for name, array in arrays]
     summaries = summary_rows(
         [column.cells for column in columns if not column.is_measure],
         [column.values for column in columns if column.is_measure],
     )
-    kept = [at for at in range(len(rows)) if at not in summaries]
+    kept = [at for at in range(len(locations)) if at not in summaries]
     if not kept:
         return None
     if summaries:
         columns = [Column(name, array.take(kept), decimal_comma) for name, array in arrays]
     return Table(
-        chunks[0].source,
-        chunks[0].title,
+        first.source,
+        first.title,
         tuple(columns),
-        tuple(rows[at].location for at in kept),
-        tuple(rows[at] for at in sorted(summaries)),
+        tuple(locations[at] for at in kept),
+        tuple(locations[at] for at in sorted(summaries)),
     )
 
 
-def _is_form(rows: Sequence[Part], columns: int) -> bool:
-    sizes = [len(row.fields) for row in rows]
-    return columns > 1 and len(rows) > 1 and (max(sizes) == 1 or sum(sizes) == columns)
-
-
-def _joined(parts: Iterable[Part]) -> list[Part]:
-    """A very wide row is stored in pieces, which share their location and begin with the same cell."""
-    rows: list[Part] = []
-    for part in parts:
-        if not rows or rows[-1].location != part.location:
-            rows.append(part)
-            continue
-        fields = list(rows[-1].fields)
-        for name, text in (field for field in part.fields if field not in fields[:2]):
-            if name == fields[-1][0]:
-                text = f"{fields.pop()[1]} {text}"
-            fields.append((name, text))
-        rows[-1] = Part(rows[-1].text, part.location, tuple(fields))
-    return rows
-
-
-def _by_column(rows: Sequence[Part]) -> Mapping[tuple[str, int], list[str]]:
-    """Each column's cells, by its header and which of the columns with that header it is."""
-    cells: dict[tuple[str, int], list[str]] = defaultdict(lambda: [""] * len(rows))
-    layouts: dict[tuple[str, ...], list[list[str]]] = {}
-    for at, row in enumerate(rows):
-        names, texts = zip(*row.fields, strict=True)
-        if names not in layouts:
-            layouts[names] = [cells[name, names[:place].count(name)] for place, name in enumerate(names)]
-        for column, text in zip(layouts[names], texts, strict=True):
-            column[at] = text
-    return cells
+def _is_form(columns: Sequence[pa.Array]) -> bool:
+    """Each row has one cell, or each column has."""
+    filled = np.array([pc.not_equal(column, "").to_numpy(zero_copy_only=False) for column in columns])
+    return min(filled.shape) > 1 and bool(filled.sum(axis=0).max() == 1 or filled.sum() == len(columns))
