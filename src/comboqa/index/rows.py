@@ -52,7 +52,7 @@ def to_row(passage: Passage, key: int) -> dict[str, Any]:
 
 def to_passage(row: Mapping[str, Any]) -> Passage:
     parts = tuple(
-        Part(text, location, tuple((name, value) for name, value in fields))
+        Part(text, location, tuple(map(tuple, fields)))
         for text, location, fields in json.loads(row["parts"] or "[]")
     )
     return Passage(

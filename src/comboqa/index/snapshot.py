@@ -1,7 +1,6 @@
 """Queries against one version of the table. Results are ordered by score, then by file and position."""
 
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import lancedb
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 from lancedb.query import MatchQuery
 
 from comboqa.index.filters import all_of, one_of
+from comboqa.index.home import Home
 from comboqa.index.rows import PASSAGE_COLUMNS, to_passage
 from comboqa.models.kinds import Floats
 from comboqa.records import Passage
@@ -24,9 +24,9 @@ _REFINE_FACTOR = 3
 """The approximate index proposes this many times too many, and the full vectors rank them."""
 
 
-def connect(folder: Path) -> Any:
+def connect(home: Home) -> Any:
     session = lancedb.Session(_INDEX_CACHE_BYTES, _METADATA_CACHE_BYTES)
-    return lancedb.connect(folder, session=session)
+    return lancedb.connect(home.location, session=session, storage_options=dict(home.storage_options))
 
 
 def match(table: Any, column: str, terms: str, k: int, where: str) -> list[Passage]:
@@ -53,9 +53,10 @@ def nearest(table: Any, vector: Floats, k: int, where: str, *, approximate: bool
     return _best(fetch, k)
 
 
-def in_order(table: Any, where: str) -> list[Passage]:
-    found = _run(table.search(), PASSAGE_COLUMNS, where, None)
-    return [to_passage(row) for row in found.sort_by("key").to_pylist()]
+def in_order(table: Any, where: str) -> Iterator[Passage]:
+    """The query runs at once. Its rows become passages a few at a time, since a table may have millions."""
+    found = _run(table.search(), PASSAGE_COLUMNS, where, None).sort_by("key")
+    return (to_passage(row) for batch in found.to_batches(max_chunksize=64) for row in batch.to_pylist())
 
 
 def first_chunks(table: Any, where: str) -> list[Passage]:

@@ -1,11 +1,9 @@
 """Changing the table. Nothing that a `Writer` does is seen until it commits, by replacing the catalog."""
 
 import math
-import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +14,7 @@ from numpy.typing import NDArray
 
 from comboqa.index import filters, rows, snapshot, upkeep
 from comboqa.index.catalog import NO_TABLE, TABLE_NAME, Catalog, FileRecord, write_catalog
+from comboqa.index.home import Home
 from comboqa.models.kinds import Floats
 
 _ROWS_PER_FRAGMENT = 20_000
@@ -27,28 +26,36 @@ _KEEP_LATEST_VERSION = timedelta(milliseconds=1)
 class Writer:
     """Whoever makes one holds the write lock, and passes the catalog as it was after taking it."""
 
-    def __init__(self, folder: Path, catalog: Catalog) -> None:
+    def __init__(self, home: Home, catalog: Catalog) -> None:
         self.catalog = catalog
-        self._folder = folder
-        self._connection = snapshot.connect(folder)
-        self._touched = 0
+        self._home = home
+        self._connection = snapshot.connect(home)
+        self._touched = self._rows = 0
         if catalog.version == NO_TABLE:
-            shutil.rmtree(folder / f"{TABLE_NAME}.lance", ignore_errors=True)
-            self._table = self._connection.create_table(TABLE_NAME, schema=rows.schema())
+            home.delete(f"{TABLE_NAME}.lance")
+            self._opened = self._connection.create_table(TABLE_NAME, schema=rows.schema())
             self._index_words()
             return
-        self._table = self._connection.open_table(TABLE_NAME)
+        self._opened = self._connection.open_table(TABLE_NAME)
         if catalog.version is None:
             self._publish(version=self._table.version)
         elif catalog.version != self._table.version:
             # An earlier writer died or ran out of space before it committed.
             self._table.restore(catalog.version)
             self._prune()
+        self._rows = self._table.count_rows()
+
+    @property
+    def _table(self) -> Any:
+        """In a bucket the lock is a lease, which can lapse while the process is stalled."""
+        self._home.confirm_write_lock()
+        return self._opened
 
     def add(self, new: pa.Table) -> None:
         self._allow_vectors(new)
         self._table.add(new, on_bad_vectors="null")
         self._touched += len(new)
+        self._rows += len(new)
 
     def set_vectors(self, embedded: pa.Table) -> None:
         """Where keys have an index, this leaves the rows in place, so their words are not indexed again."""
@@ -58,7 +65,9 @@ class Writer:
         self._touched += len(embedded)
 
     def delete(self, where: str) -> None:
-        self._touched += self._table.delete(where).num_deleted_rows
+        deleted = self._table.delete(where).num_deleted_rows
+        self._touched += deleted
+        self._rows -= deleted
 
     def pending(self, where: str, limit: int) -> pa.Table:
         """What it takes to embed these rows."""
@@ -82,6 +91,8 @@ class Writer:
 
     def commit(self, files: Mapping[str, FileRecord], **changes: Any) -> None:
         """Publish what was added and deleted, as the rows of these files."""
+        if self._table.count_rows() != self._rows:
+            raise RuntimeError("a process that had lost the lock changed the table")
         loose = self.catalog.loose_rows + max(self._touched, upkeep.COMMIT_WEIGHT)
         self.catalog = replace(self.catalog, files=dict(files), loose_rows=loose, **changes)
         self._touched = 0
@@ -142,7 +153,7 @@ class Writer:
 
     def _publish(self, **changes: Any) -> None:
         self.catalog = replace(self.catalog, revision=self.catalog.revision + 1, **changes)
-        write_catalog(self._folder, self.catalog)
+        write_catalog(self._home, self.catalog)
 
     def _index_words(self) -> None:
         # ICU finds the words of Chinese, Japanese and Thai; the split finds "10" in "v2026.4.10".
