@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -98,6 +99,8 @@ class Stages:
     def _retriever(self) -> Retriever:
         from comboqa.retrieve.search import Search
 
+        # Importing LanceDB takes about as long as loading the models.
+        self.load_together(lambda: import_module("comboqa.index.snapshot"), self.embedder, self.reranker)
         search = Search(self.store(), self.embedder(), self.reranker(), self.setup.fact_quota)
         return FreshRetriever(search, self.store(), self.embedder)
 

@@ -24,7 +24,7 @@ def load_causal(name: str) -> "CausalModel":
     if device := load.gpu():
         from comboqa.models.torch_causal import TorchCausal
 
-        model, folder = load._float_model(name, "causal")
+        model, folder = load.float_model(name, "causal")
         return CausalModel(TorchCausal(model, device), folder, name)
     folder = converted_folder(name, "causal")
     return CausalModel(OnnxCausal(folder), folder, name)

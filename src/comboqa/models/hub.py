@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from comboqa.errors import ComboQAError
+from comboqa.errors import ComboQAError, DownloadError
 
 _DESCRIPTIONS = ["*.json", "*.txt", "*.model", "*.jinja"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "runs/*"]
@@ -71,7 +71,7 @@ def _download(name: str, revision: str | None, patterns: list[str]) -> Path:
         cause = (
             error.strerror if isinstance(error, OSError) and error.strerror else "no connection to the hub"
         )
-        raise ComboQAError(
+        raise DownloadError(
             f"Could not download the model {name} ({cause}). It is needed once: "
             "try again when that is mended, or give a folder that holds the model."
         ) from error

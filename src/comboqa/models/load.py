@@ -48,7 +48,7 @@ def load_encoder_decoder(name: str) -> tuple[EncoderDecoder, Path]:
     if device := gpu():
         from comboqa.models.torch_t5 import TorchT5
 
-        model, folder = _float_model(name, "seq2seq")
+        model, folder = float_model(name, "seq2seq")
         return TorchT5(model, device), folder
     folder = converted_folder(name, "seq2seq")
     return OnnxT5(folder), folder
@@ -58,13 +58,13 @@ def _encoder(name: str, task: Task) -> tuple[Network, Path]:
     if device := gpu():
         from comboqa.models.torch_encoder import TorchEncoder
 
-        model, folder = _float_model(name, task)
+        model, folder = float_model(name, task)
         return TorchEncoder(model, task, device), folder
     folder = converted_folder(name, task)
     return OnnxEncoder(folder), folder
 
 
-def _float_model(name: str, task: Task) -> tuple[Any, Path]:
+def float_model(name: str, task: Task) -> tuple[Any, Path]:
     from comboqa.models.pretrained import load_pretrained
 
     folder = hub.fetch(name)
