@@ -1,19 +1,29 @@
 """Facts as sentences, and the names by which facts are linked to questions and to each other."""
 
+import re
 import unicodedata
-from calendar import month_name
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import regex
 
 from comboqa.records import Part, Passage
 from comboqa.sources.facts import Fact
+from comboqa.sources.number_formats import MONTHS
 
 MAX_NAME_WORDS = 10
 
 # Scripts written without spaces give one word a character, so that a name is found inside a question.
-_WORD = r"(?V1)[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\w--[_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+"
-_NUMBERED = regex.compile(r"(.*?)s? (\d+)(?:-(\d+))?")
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_WORD = regex.compile(rf"(?V1)[{_UNSPACED}]|[\w--[_{_UNSPACED}]]+")
+# Only for speed: on the same text, `re` takes a quarter of the time.
+_ASCII_WORD = re.compile("[a-z0-9]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_GLOSS = re.compile(r" \([^()]*\)$")
+_DATE_OR_NUMBER = regex.compile(
+    rf"\P{{L}}*|(\d+ )?({'|'.join(MONTHS)}) \d.*|[-+]?\d[\d,.]* (US )?\p{{Ll}}.*|yes|no"
+)
+_NUMBERED = re.compile(r"(.*?)s? (\d+)(?:-(\d+))?")
 _PLACES_SHOWN = 8
 # The subject, which the question most often gave; and prose, of which a few words may well be the answer.
 _NO_NAMES = ("", "description", "comment", "abstract")
@@ -21,7 +31,7 @@ _NO_NAMES = ("", "description", "comment", "abstract")
 
 def fact_passage(fact: Fact, source: str) -> Passage:
     """One sentence, with a clause for each predicate."""
-    clauses = ", ".join(f"{predicate}: {value}" for predicate, value in fact.clauses)
+    clauses = ", ".join(map(": ".join, fact.clauses))
     text = f"{fact.subject} {clauses}" + ("" if clauses.endswith((".", "!", "?")) else ".")
     part = Part(text, fact.location, (("", fact.subject), *fact.clauses))
     return Passage(text, source=source, location=fact.location, kind="fact", parts=(part,))
@@ -34,16 +44,27 @@ def entity_keys(passage: Passage) -> list[str]:
     keys: list[str] = []
     for part in passage.parts:
         for predicate, value in part.fields:
-            # A subject is an entity whatever it looks like: "1984" may be a novel.
-            if not predicate or not is_date_or_number(value):
+            if not predicate:
+                # A subject is an entity whatever it looks like: "1984" may be a novel.
+                keys += _subject_keys(value)
+            elif not is_date_or_number(value):
                 keys += name_keys(value)
     return list(dict.fromkeys(keys))
 
 
+@lru_cache(maxsize=1)
+def _subject_keys(name: str) -> tuple[str, ...]:
+    """The facts of one subject follow each other."""
+    return tuple(name_keys(name))
+
+
 def name_keys(name: str) -> list[str]:
     """The keys of one name: in full, and without a closing gloss such as "(1977 album)"."""
-    forms = (words(name), words(regex.sub(r" \([^()]*\)$", "", name)))
-    return list(dict.fromkeys(" ".join(form) for form in forms if 0 < len(form) <= MAX_NAME_WORDS))
+    keys = []
+    for form in (name, _GLOSS.sub("", name)) if ")" in name else (name,):
+        if 0 < len(found := words(form)) <= MAX_NAME_WORDS and (key := " ".join(found)) not in keys:
+            keys.append(key)
+    return keys
 
 
 def whole_name(answer: str, fields: Iterable[tuple[str, str]], question: str = "") -> str:
@@ -99,15 +120,15 @@ def _at_most(places: Sequence[str], separator: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words of a name or a question, without case, accents or punctuation."""
-    plain = regex.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
-    return list(regex.findall(_WORD, plain))
+    plain = (
+        text.lower() if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    )
+    found: list[str] = (_ASCII_WORD if plain.isascii() else _WORD).findall(plain)
+    return found
 
 
 def is_date_or_number(value: str) -> bool:
-    months = "|".join(month_name[1:])
-    return bool(
-        regex.fullmatch(rf"\P{{L}}*|(\d+ )?({months}) \d.*|[-+]?\d[\d,.]* (US )?\p{{Ll}}.*|yes|no", value)
-    )
+    return _DATE_OR_NUMBER.fullmatch(value) is not None
 
 
 def _spaced(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from comboqa.sources.facts import Fact
@@ -11,8 +11,7 @@ if TYPE_CHECKING:
 PlaceUnit = Literal["line", "page", "slide", "paragraph", "record", "triple"]
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     """A run of lines, pages or the like, counted from 1."""
 
     unit: PlaceUnit
@@ -57,8 +56,7 @@ class Prose:
         return self.starts[bisect_right(self.starts, offset, key=lambda start: start[0]) - 1][1]
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """A passage of a benchmark corpus. It is kept whole, since relevance judgements name its id."""
 
     id: str

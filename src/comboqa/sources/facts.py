@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 MAX_FACT_WORDS = 60
 
@@ -10,8 +10,7 @@ Clause = tuple[str, str]
 """A predicate and its object, both in words."""
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
+class Fact(NamedTuple):
     """A triple has one clause. An n-ary fact has one for each of its predicates, the main one first."""
 
     subject: str
@@ -30,14 +29,14 @@ def in_pieces(fact: Fact) -> Iterator[Fact]:
     for predicate, value in fact.clauses[len(main) :]:
         for run in _runs_of_sentences(value):
             if piece and _length(*piece, (predicate, run)) > MAX_FACT_WORDS:
-                yield replace(fact, clauses=(*main, *piece))
+                yield fact._replace(clauses=(*main, *piece))
                 piece = []
             piece.append((predicate, run))
-    yield replace(fact, clauses=(*main, *piece))
+    yield fact._replace(clauses=(*main, *piece))
 
 
 def _length(*clauses: Clause) -> int:
-    return sum(predicate.count(" ") + value.count(" ") + 2 for predicate, value in clauses)
+    return " ".join(map(" ".join, clauses)).count(" ") + 1
 
 
 def _runs_of_sentences(text: str) -> list[str]:

@@ -2,20 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from comboqa.sources import graph_vocabulary as vocabulary
 from comboqa.sources.blocks import Place
+from comboqa.sources.edges import Edge, Triple, Value
 from comboqa.sources.facts import Fact, in_pieces
 from comboqa.sources.graph_words import is_opaque, local_name
-from comboqa.sources.triple_graph import Edge, Triple, TripleGraph, Value
+from comboqa.sources.triple_graph import TripleGraph
 
 MAX_CLAUSES = 10
 """Nested nodes share their parent's sentence while it has no more clauses than this."""
 MAX_DEPTH = 8
 """Anonymous nodes nested deeper than this start sentences of their own."""
 
+_TELLING_CODE = re.compile(r"\d+|^[A-Z]{2,}$")
 _NAMELESS = "An entry"
 _FIRST, _REST = vocabulary.RDF + "first", vocabulary.RDF + "rest"
 
@@ -34,7 +36,7 @@ def facts_of(triples: Iterable[Triple], unit: Literal["line", "triple"]) -> Iter
     """The facts of one file. `unit` is what the triples' positions count."""
     for subject, sentence in _Narrator(TripleGraph(triples)).sentences():
         positions = [clause.position for clause in sentence]
-        clauses = tuple((clause.predicate or "value", clause.value) for clause in sentence)
+        clauses = tuple([(predicate or "value", value) for predicate, value, _ in sentence])
         yield from in_pieces(Fact(subject, clauses, str(Place(unit, min(positions), max(positions)))))
 
 
@@ -42,23 +44,17 @@ class _Narrator:
     def __init__(self, graph: TripleGraph) -> None:
         self._graph = graph
         # A node is told in full once. Later mentions get its opening, so cycles end and sharing stays cheap.
-        self._openings: dict[str, _Sentence] = {}
+        self._openings: dict[str, Sequence[_Clause]] = {}
 
     def sentences(self) -> Iterator[tuple[str, _Sentence]]:
         graph = self._graph
-        relations = {
-            edge.target
-            for edges in graph.edges.values()
-            for edge in edges
-            if isinstance(edge.target, str) and graph.is_numbered_relation(edge.predicate, edge.target)
-        }
         held_back = []
         for node in graph.edges:
-            if node in relations or graph.is_anonymous(node):
+            if node in graph.relations or graph.is_anonymous(node):
                 held_back.append(node)
             else:
                 yield from self._about_named(node)
-        for node in sorted(held_back, key=lambda node: graph.mentions[node] > 0):
+        for node in sorted(held_back, key=lambda node: node in graph.leads):
             if node not in self._openings:
                 yield from (
                     self._about_unreached(node) if graph.is_anonymous(node) else self._about_named(node)
@@ -95,8 +91,7 @@ class _Narrator:
 
     def _dissolves(self, edge: Edge) -> bool:
         return isinstance(edge.target, str) and (
-            self._graph.is_anonymous(edge.target)
-            or self._graph.is_numbered_relation(edge.predicate, edge.target)
+            edge.target in self._graph.relations or self._graph.is_anonymous(edge.target)
         )
 
     def _follow(self, edge: Edge, subject: str, depth: int) -> list[_Sentence]:
@@ -116,24 +111,26 @@ class _Narrator:
 
     def _tell(self, node: str, subject: str, depth: int) -> list[_Sentence]:
         if node in self._openings:
-            return [self._openings[node]]
+            return [list(self._openings[node])]
         if depth > MAX_DEPTH:
             return []
-        self._openings[node] = []
-        if members := self._members(node):
+        self._openings[node] = ()
+        edges = self._graph.edges.get(node, [])
+        if members := self._members(edges):
             sentences = [
                 [*sentence, _Clause("position", str(number), member.position)]
                 for number, member in enumerate(members, 1)
                 for sentence in self._follow(member, subject, depth + 1)
             ]
         else:
-            sentences = self._gather(node, subject, depth)
-        self._openings[node] = sentences[0][:MAX_CLAUSES] if sentences else []
+            sentences = self._gather(node, edges, subject, depth)
+        # A node that was reached by the only edge to it, as most are, is not mentioned again.
+        if sentences and (node == subject or self._graph.leads.get(node) is None):
+            self._openings[node] = sentences[0][:MAX_CLAUSES]
         return sentences
 
-    def _gather(self, node: str, subject: str, depth: int) -> list[_Sentence]:
+    def _gather(self, node: str, edges: list[Edge], subject: str, depth: int) -> list[_Sentence]:
         """The node's own clauses, with those of the nodes nested in it as far as they stay unambiguous."""
-        edges = self._graph.edges.get(node, [])
         own: _Sentence = []
         nested: list[tuple[str, _Sentence]] = []
         for edge in edges:
@@ -145,6 +142,8 @@ class _Narrator:
         if not self._graph.is_anonymous(node):
             own.insert(0, _Clause("", self._graph.name(node), edges[0].position))
         own = _value_first(own)
+        if not nested:
+            return [own] if own else []
         repeats = Counter(predicate for predicate, _ in nested)
         context, apart = own[:2], []
         for predicate, sentence in nested:
@@ -154,20 +153,20 @@ class _Narrator:
                 apart.append(context + sentence)
         return [own, *apart] if own else apart
 
-    def _members(self, node: str) -> list[Edge]:
+    def _members(self, edges: list[Edge]) -> list[Edge]:
         """The items of an RDF list or container, in order. Any other node has none."""
         members = [
             edge._replace(predicate=_FIRST)
-            for edge in self._graph.edges.get(node, [])
+            for edge in edges
             if edge.predicate.startswith(vocabulary.RDF + "_")
         ]
-        while _FIRST in (cell := {edge.predicate: edge for edge in self._graph.edges.get(node, [])}):
+        while _FIRST in (cell := {edge.predicate: edge for edge in edges}):
             members.append(cell[_FIRST])
             rest = cell[_REST].target if _REST in cell else None
             if not isinstance(rest, str) or rest in self._openings:
                 break
-            node = rest
-            self._openings[node] = []
+            self._openings[rest] = ()
+            edges = self._graph.edges.get(rest, [])
         return members
 
 
@@ -206,6 +205,5 @@ def _is_structural(type_name: str, predicate: str) -> bool:
 
 def _is_code(node: str, label: str) -> bool:
     """Whether people may know the thing by its identifier too, as with a staff number or an acronym."""
-    code = local_name(node)
-    telling = re.findall(r"\d+|^[A-Z]{2,}$", code)
-    return not is_opaque(node) and any(part not in label for part in telling)
+    is_telling = any(part not in label for part in _TELLING_CODE.findall(local_name(node)))
+    return is_telling and not is_opaque(node)

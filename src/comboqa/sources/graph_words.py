@@ -1,11 +1,12 @@
 """Identifiers and typed values as a person would write them."""
 
 import re
-from calendar import month_name
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from urllib.parse import unquote
+
+from comboqa.sources.number_formats import MONTHS
 
 FREEBASE = "http://rdf.freebase.com/ns/"
 
@@ -16,8 +17,17 @@ _OPAQUE = re.compile(r"^[mg]\.[01][0-9a-z_]+$|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a
 _DATE = re.compile(r"([+-]?\d{4,})-(0\d|1[0-2])(?:-(\d\d))?(?:T([\d:.]+))?(Z|[+-]\d\d:\d\d)?")
 _DURATION = re.compile(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?)?")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d{1,2})?")
+_DATE_TYPES = ("date", "datetime", "dateTime", "dateTimeStamp", "gYearMonth", "Date", "DateTime")
+# Two small letters before the capital spare "McCartney" and "iPhone".
+_CAMEL_HUMP = re.compile(r"(?=[A-Z])(?<=[a-z]{2})(?<!Mac)")
 
 
+@lru_cache(maxsize=4096)
+def is_english(language: str) -> bool:
+    return language.lower().partition("-")[0] in ("en", "mul")
+
+
+@lru_cache(maxsize=4096)
 def local_name(identifier: str) -> str:
     """What is left of an IRI without its namespace. Any other identifier is all name."""
     if not _IRI.fullmatch(identifier):
@@ -30,7 +40,8 @@ def local_name(identifier: str) -> str:
     if "dbpedia.org/resource/" in path:
         # DBpedia leaves the slash of "AC/DC" unescaped.
         return unquote(path.partition("/resource/")[2]) or identifier
-    return unquote(re.split("[:/]" if path.startswith("urn:") else "/", path.rstrip("/"))[-1]) or identifier
+    name = path.rstrip("/").rpartition("/")[2]
+    return unquote(name.rpartition(":")[2] if path.startswith("urn:") else name) or identifier
 
 
 def is_opaque(identifier: str) -> bool:
@@ -42,6 +53,7 @@ def is_opaque(identifier: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def entity_words(identifier: str) -> str:
     """`ex:Love_Me_Do` reads "Love Me Do", and `ex:JohnSmith` "John Smith"."""
     name = local_name(identifier)
@@ -51,8 +63,7 @@ def entity_words(identifier: str) -> str:
         return name
     if "_" in name or name == identifier:
         return " ".join(name.replace("_", " ").split()) or name
-    # Two small letters before the capital spare "McCartney" and "iPhone".
-    return re.sub(r"(?<=[a-z]{2})(?<!Mac)(?=[A-Z])", " ", name)
+    return _CAMEL_HUMP.sub(" ", name)
 
 
 def predicate_words(identifier: str) -> str:
@@ -76,7 +87,7 @@ def value_words(text: str, datatype: str) -> str:
     """A literal by its datatype. One that does not fit its datatype stays as it is written."""
     text = " ".join(text.split())
     kind = local_name(datatype)
-    if kind in ("date", "datetime", "dateTime", "dateTimeStamp", "gYearMonth", "Date", "DateTime"):
+    if kind in _DATE_TYPES:
         return date_words(text)
     if kind == "boolean":
         return {"true": "yes", "1": "yes", "false": "no", "0": "no"}.get(text, text)
@@ -97,8 +108,9 @@ def date_words(iso: str) -> str:
     match = _DATE.fullmatch(iso)
     if match is None:
         return iso
-    year, month, day = (int(part or 0) for part in match.groups()[:3])
-    date = " ".join(str(part) for part in (day, month_name[month], abs(year), "BC" * (year < 0)) if part)
+    year, month, day = int(match[1]), int(match[2]), int(match[3] or 0)
+    parts = (day, month and MONTHS[month - 1], abs(year), "BC" * (year < 0))
+    date = " ".join(map(str, filter(None, parts)))
     time, zone = match[4] or "", match[5] or ""
     if not time.strip("0:."):
         return date or iso

@@ -3,7 +3,6 @@
 import json
 import logging
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any, cast
@@ -16,11 +15,11 @@ import pyoxigraph as oxigraph
 from comboqa.errors import UnreadableFileError
 from comboqa.sources import files
 from comboqa.sources import graph_vocabulary as vocabulary
+from comboqa.sources.edges import Triple, Value
 from comboqa.sources.facts import Fact
 from comboqa.sources.feed import Feed
 from comboqa.sources.graph_facts import facts_of
 from comboqa.sources.graph_words import value_words
-from comboqa.sources.triple_graph import Edge, Triple, Value
 
 logger = logging.getLogger(__name__)
 
@@ -140,14 +139,14 @@ def _triples(quad: oxigraph.Quad, position: int) -> Iterator[Triple]:
         terms = (target.subject, target.predicate, target.object)
         for role, term in zip(vocabulary.REIFICATION, terms, strict=True):
             if not isinstance(term, oxigraph.Triple):
-                yield subject, Edge(role, _target(term), position)
+                yield subject, role, _target(term), position
     else:
-        yield subject, Edge(quad.predicate.value, _target(target), position)
+        yield subject, quad.predicate.value, _target(target), position
 
 
 def _target(term: oxigraph.NamedNode | oxigraph.BlankNode | oxigraph.Literal) -> str | Value:
     if isinstance(term, oxigraph.Literal):
-        return Value(value_words(term.value, term.datatype.value), sys.intern(term.language or ""))
+        return Value(value_words(term.value, term.datatype.value), term.language or "")
     return _node(term)
 
 

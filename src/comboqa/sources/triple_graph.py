@@ -1,63 +1,36 @@
 """The triples of one file, gathered by subject, and the name of each node."""
 
 import re
-import sys
-from collections import Counter
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 from comboqa.errors import UnreadableFileError
 from comboqa.sources import graph_vocabulary as vocabulary
-from comboqa.sources.graph_words import entity_words, is_opaque, local_name
+from comboqa.sources.edges import Edge, EdgeTable, Triple, Value
+from comboqa.sources.graph_words import entity_words, is_english, is_opaque, local_name
 
 MAX_TRIPLES = 10_000_000
 
-
-class Value(NamedTuple):
-    """A literal, already in words."""
-
-    text: str
-    language: str = ""
-
-
-class Edge(NamedTuple):
-    predicate: str
-    target: str | Value
-    """A node's identifier, which starts with `_:` if the node is blank; or a literal."""
-    position: int
-    """The triple's line, or its number in the file."""
-
-
-Triple = tuple[str, Edge]
-
-
-def is_english(language: str) -> bool:
-    return language.lower().partition("-")[0] in ("en", "mul")
+_NUMBERED = re.compile(r"([A-Za-z]{3,})[-_]?\d+")
 
 
 class TripleGraph:
     """Held in memory, since a label or the rest of an n-ary fact may stand anywhere in the file."""
 
     def __init__(self, triples: Iterable[Triple]) -> None:
-        self.edges: dict[str, list[Edge]] = {}
-        for count, (subject, edge) in enumerate(triples):
-            if count == MAX_TRIPLES:
-                raise UnreadableFileError(
-                    f"it holds more than {MAX_TRIPLES:,} triples, the limit for one file; "
-                    "split it into smaller files, each with the labels that it uses"
-                )
-            if _says_something(edge):
-                self.edges.setdefault(sys.intern(subject), []).append(_interned(edge))
-        self._attach_annotations()
+        self.edges = EdgeTable()
+        self.edges.add(_telling(triples))
+        if self.edges.uses(vocabulary.REIFICATION[0]):
+            self._attach_annotations()
         self.labels: dict[str, str] = {}
+        self.predicates: set[str] = set()
+        self.leads: dict[str, str | None] = {}
+        """For each subject that an edge leads to, that edge's predicate; None if several do."""
         for node, edges in self.edges.items():
-            edges[:] = _distinct_in_one_language(edges)
-            if label := _label(node, edges):
-                self.labels[node] = label
-        self.predicates = {edge.predicate for edges in self.edges.values() for edge in edges}
-        self.mentions = Counter(
-            edge.target for edges in self.edges.values() for edge in edges if edge.target in self.edges
-        )
+            self._survey(node, edges)
+        self.relations = {
+            node for node, predicate in self.leads.items() if self._is_relation(node, predicate)
+        }
+        """The nodes that hold a fact together although they have an IRI: `:ada :employment :employment17`."""
 
     def name(self, node: str) -> str:
         return self.labels.get(node) or entity_words(node)
@@ -70,11 +43,24 @@ class TripleGraph:
         """A blank node, or what Freebase calls a compound value type: it only holds a fact together."""
         return node not in self.labels and (node.startswith("_:") or (node in self.edges and is_opaque(node)))
 
-    def is_numbered_relation(self, predicate: str, node: str) -> bool:
-        """The same with an IRI, as in `:ada :employment :employment17`."""
-        if node in self.labels or self.mentions[node] != 1:
+    def _survey(self, node: str, edges: list[Edge]) -> None:
+        distinct = _distinct_in_one_language(edges)
+        if len(distinct) < len(edges):
+            self.edges[node] = distinct
+        values = []
+        for predicate, target, _ in distinct:
+            self.predicates.add(predicate)
+            if isinstance(target, Value):
+                values.append((predicate, target))
+            elif target in self.edges:
+                self.leads[target] = None if target in self.leads else predicate
+        if values and (label := _label(node, values)):
+            self.labels[node] = label
+
+    def _is_relation(self, node: str, predicate: str | None) -> bool:
+        if predicate is None or node in self.labels:
             return False
-        numbered = re.fullmatch(r"([A-Za-z]{3,})[-_]?\d+", local_name(node))
+        numbered = _NUMBERED.fullmatch(local_name(node))
         return numbered is not None and numbered[1].lower() in self.phrase(predicate).lower().replace(" ", "")
 
     def _attach_annotations(self) -> None:
@@ -88,23 +74,26 @@ class TripleGraph:
             position = parts[vocabulary.REIFICATION[2]].position
             notes = [edge for edge in self.edges.pop(node) if edge.predicate not in vocabulary.REIFICATION]
             self.edges[f"_:about {node}"] = [Edge(vocabulary.VALUE, target, position), *notes]
-            self.edges.setdefault(subject, []).append(Edge(predicate, f"_:about {node}", position))
+            self.edges.add([(subject, predicate, f"_:about {node}", position)])
             annotated.add((subject, predicate, target))
-        for node in {subject for subject, _, _ in annotated if isinstance(subject, str)} & self.edges.keys():
+        for node in {
+            subject for subject, _, _ in annotated if isinstance(subject, str) and subject in self.edges
+        }:
             self.edges[node] = [edge for edge in self.edges[node] if (node, *edge[:2]) not in annotated]
 
 
-def _says_something(edge: Edge) -> bool:
-    if vocabulary.is_bookkeeping(edge.predicate):
-        return False
-    if isinstance(edge.target, Value):
-        return bool(edge.target.text)
-    return not vocabulary.is_schema_class(edge.target)
-
-
-def _interned(edge: Edge) -> Edge:
-    target = edge.target if isinstance(edge.target, Value) else sys.intern(edge.target)
-    return Edge(sys.intern(edge.predicate), target, edge.position)
+def _telling(triples: Iterable[Triple]) -> Iterator[Triple]:
+    """The triples that could answer someone's question."""
+    for count, triple in enumerate(triples):
+        if count == MAX_TRIPLES:
+            raise UnreadableFileError(
+                f"it holds more than {MAX_TRIPLES:,} triples, the limit for one file; "
+                "split it into smaller files, each with the labels that it uses"
+            )
+        _, predicate, target, _ = triple
+        says_something = target.text if isinstance(target, Value) else not vocabulary.is_schema_class(target)
+        if says_something and not vocabulary.is_bookkeeping(predicate):
+            yield triple
 
 
 def _is_reification(edges: list[Edge]) -> bool:
@@ -113,23 +102,25 @@ def _is_reification(edges: list[Edge]) -> bool:
 
 def _distinct_in_one_language(edges: list[Edge]) -> list[Edge]:
     """Drop repeated triples, and the translations of what is also said in English."""
-    in_english = {
-        edge.predicate
-        for edge in edges
-        if isinstance(edge.target, Value) and is_english(edge.target.language)
-    }
     kept: dict[tuple[str, str | Value], Edge] = {}
+    in_english, translations = set(), set()
     for edge in edges:
-        language = edge.target.language if isinstance(edge.target, Value) else ""
-        if not language or is_english(language) or edge.predicate not in in_english:
-            kept.setdefault((edge.predicate, edge.target), edge)
+        predicate, target, _ = edge
+        kept.setdefault((predicate, target), edge)
+        if isinstance(target, Value) and target.language:
+            if is_english(target.language):
+                in_english.add(predicate)
+            else:
+                translations.add((predicate, target))
+    for key in translations:
+        if key[0] in in_english:
+            del kept[key]
     return list(kept.values())
 
 
-def _label(node: str, edges: list[Edge]) -> str:
+def _label(node: str, values: list[tuple[str, Value]]) -> str:
     if (" " in node and not node.startswith("_:")) or (node.isalpha() and not node.islower()):
         return ""  # Tab-separated triples often use the name itself as the identifier.
-    values = [(edge.predicate, edge.target) for edge in edges if isinstance(edge.target, Value)]
     if node.startswith("_:") and any(vocabulary.phrase(key) in vocabulary.VALUE_WORDS for key, _ in values):
         return ""  # A named value, such as a voltage, means nothing apart from the thing that has it.
     names = [

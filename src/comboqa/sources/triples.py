@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from comboqa.errors import UnreadableFileError
 from comboqa.sources import graph_vocabulary as vocabulary
+from comboqa.sources.edges import Triple, Value
 from comboqa.sources.facts import Fact
 from comboqa.sources.files import open_text
 from comboqa.sources.graph_facts import facts_of
 from comboqa.sources.graph_words import value_words
-from comboqa.sources.triple_graph import Edge, Triple, Value
 
 _COLUMN_NAMES = (
     ("subject", "head", "s"),
@@ -19,6 +20,7 @@ _COLUMN_NAMES = (
 )
 _TAGGED = re.compile(r'"(.*)"(?:@([A-Za-z-]+)|\^\^(\S+))')
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_ADDRESS = re.compile(r"https?://\S+|[^\s<]+_\S+\.[a-z]{2,4}")
 
 
 def read(path: Path) -> Iterator[Fact]:
@@ -44,15 +46,15 @@ def _triples(lines: Iterable[str]) -> Iterator[Triple]:
         if not order and (order := _header_order(cells)):
             continue
         order = order or [0, 1, 2]
-        subject, predicate, target = (cells[column] for column in order)
-        predicate = _node(predicate)
-        yield _node(subject), Edge(predicate, _target(target, predicate), number)
+        subject, predicate, target = cells[order[0]], _node(cells[order[1]]), cells[order[2]]
+        yield _node(subject), predicate, _target(target, predicate), number
     if title_line and not order:
         raise _not_a_triple(title_line, 1)
 
 
 def _cells(line: str) -> list[str]:
-    cells = [cell.strip() for cell in line.rstrip().split("\t")] if line.strip() else []
+    line = line.rstrip()
+    cells = list(map(str.strip, line.split("\t"))) if line else []
     # The Freebase dump ends each line with a full stop, as N-Triples does.
     return cells[:3] if cells[3:] == ["."] else cells
 
@@ -70,6 +72,7 @@ def _not_a_triple(line: int, fields: int) -> UnreadableFileError:
     )
 
 
+@lru_cache(maxsize=4096)
 def _node(cell: str) -> str:
     if cell.startswith("<") and cell.endswith(">"):
         return cell[1:-1] or cell
@@ -83,5 +86,5 @@ def _target(cell: str, predicate: str) -> str | Value:
     if tagged := _TAGGED.fullmatch(cell):
         return Value(value_words(tagged[1].replace('\\"', '"'), _node(tagged[3] or "")), tagged[2] or "")
     # Among plain names, a web address or a file name is a value to be shown as it is.
-    is_address = "://" not in predicate and re.fullmatch(r"https?://\S+|[^\s<]+_\S+\.[a-z]{2,4}", cell)
+    is_address = "://" not in predicate and _ADDRESS.fullmatch(cell)
     return Value(_node(cell)) if is_address or vocabulary.name_rank(predicate) is not None else _node(cell)

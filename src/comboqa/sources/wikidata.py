@@ -15,8 +15,8 @@ from comboqa.errors import UnreadableFileError
 from comboqa.sources import files
 from comboqa.sources.facts import Clause, Fact, in_pieces
 from comboqa.sources.feed import Feed
-from comboqa.sources.graph_words import date_words, wikidata_labels
-from comboqa.sources.triple_graph import MAX_TRIPLES, is_english
+from comboqa.sources.graph_words import date_words, is_english, wikidata_labels
+from comboqa.sources.triple_graph import MAX_TRIPLES
 
 logger = logging.getLogger(__name__)
 
