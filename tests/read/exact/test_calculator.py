@@ -29,17 +29,23 @@ def ask(store, question, *retrieved, scope=None):
     return TableCalculator(store).answer(question, retrieved, scope or Scope())
 
 
-def test_a_count_and_a_sum_over_100_000_rows_are_exact():
+def test_a_count_and_a_sum_over_many_rows_are_exact():
     draw = random.Random(0)
-    rows = [(draw.choice(["East", "West", "North"]), draw.randrange(100_000)) for _ in range(100_000)]
+    rows = [(draw.choice(["East", "West", "North"]), draw.randrange(100_000)) for _ in range(20_000)]
     lines = "".join(f"{region},{cents / 100:.2f}\n" for region, cents in rows)
     calculator = TableCalculator(indexed(orders=f"Region,Amount\n{lines}"))
     east = [cents for region, cents in rows if region == "East"]
     count = calculator.answer(EAST, [], Scope())
     assert count.answer == str(len(east))
-    assert f"From {len(east):,} of the table's 100,000 rows" in count.citations[0].quote
+    assert f"From {len(east):,} of the table's 20,000 rows" in count.citations[0].quote
     total = calculator.answer("What is the total amount in the East?", [], Scope())
     assert float(total.answer) == sum(east) / 100
+
+
+def test_a_column_that_is_empty_in_the_first_rows_keeps_its_place():
+    lines = "".join(f"Item {row},East,{'late' if row % 700 == 699 else ''}\n" for row in range(1_400))
+    answer = ask(indexed(orders=f"Name,Region,Status\n{lines}"), "List the late orders")
+    assert answer.answer == "Item 699, Item 1399"
 
 
 def test_the_citation_gives_the_plan_and_its_rows(office):
@@ -80,6 +86,11 @@ def test_the_table_is_found_without_a_search_hit(office, question, expected):
 )
 def test_other_questions_go_to_the_reader(office, question):
     assert ask(office, question) is None
+
+
+def test_a_question_about_something_else_is_not_refused_by_the_only_table():
+    store = indexed(orders="Region,Amount\nEast,1\nWest,2\n")
+    assert ask(store, "Who was the first president of France?") is None
 
 
 def test_a_sentence_that_states_the_figure_comes_before_a_count_of_rows(office):

@@ -121,10 +121,44 @@ def test_a_word_inside_a_name_is_no_condition(put):
         ("What is the total area of Porto?", "plants.csv"),
         ("How much does Bo Chen earn?", "staff.csv"),
         ("What is the total for order 1004?", "orders.csv"),
+        ("What is the best way to reach Bo Chen?", "staff.csv"),
+        ("What does Cy Diaz earn before tax?", "staff.csv"),
+        ("What is the most that Porto can cover?", "plants.csv"),
+        ("What is the number of the order from the North?", "orders.csv"),
     ],
 )
 def test_a_look_up_stays_one(put, question, name):
     assert put(question, name).is_look_up
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who is the cleverest after Bo Chen?",
+        "Who is taller than Bo Chen?",
+        "Who is the best apart from clever Bo Chen?",
+        "What is the total bonus of Bo Chen and Cy Diaz?",
+    ],
+)
+def test_a_row_that_is_only_where_a_question_starts_makes_no_look_up(put, question):
+    assert put(question, "staff.csv").objection
+
+
+def test_a_phone_number_is_no_count(put):
+    contacts = "Name,Phone,Team\nAnn,555-0101,Sales\nBo,555-0102,Sales\n"
+    assert put("What is the phone number of Bo?", "contacts.csv", contacts).is_look_up
+    assert put("What is the order number of Delta Foods?", "orders.csv").is_look_up
+
+
+def test_prices_are_added_only_when_that_is_asked(put):
+    def asked(question):
+        return put(
+            question, "vet.csv", "Treatment,Pet,Price\nJab,Dog,58\nJab,Cat,52\nChip,Dog,22\nTrim,Cat,9\n"
+        )
+
+    assert asked("How much is a cat jab?").is_look_up
+    assert "several rows fit" in asked("How much is the jab?").objection
+    assert asked("How much are the chip and the trim?").result.text == "31"
 
 
 def test_a_line_of_a_financial_statement_is_a_look_up(put):

@@ -14,8 +14,7 @@ _TABLES_NAMED = 3
 def choose(
     question: str, attempts: Sequence[Attempt], retrieved: Sequence[Passage], *, has_prose: bool
 ) -> Attempt | None:
-    # Beside prose, a table must have something to do with the question.
-    related = [each for each in attempts if each.links or each.count("table") or not has_prose]
+    related = [each for each in attempts if _is_related(each, has_prose)]
     understood = [each for each in related if not each.count("unknown")]
     if not related or any(each.is_look_up and each.links > 1 for each in understood):
         return None
@@ -28,6 +27,13 @@ def choose(
         return chosen if _is_pointed_at(chosen) or not is_stated(question, others) else None
     is_needed = not has_prose or chosen.is_final or _only_a_table_could_answer(chosen, retrieved)
     return chosen if is_needed and not is_stated(question, retrieved) else None
+
+
+def _is_related(attempt: Attempt, has_prose: bool) -> bool:
+    if attempt.links or attempt.count("table"):
+        return True
+    # With nothing else to ask, it is about the table, unless both the question and a title say otherwise.
+    return not has_prose and not (attempt.table.is_titled and attempt.count("unknown"))
 
 
 def _best(understood: Sequence[Attempt]) -> Attempt:

@@ -65,12 +65,22 @@ def _drop_idle_words(phrase: Phrase) -> None:
         is_under_header = mention.key == "under" and after.is_a("column") and not after.names_amounts
         repeats_count = mention.meaning in ("", "sum") and after.is_a("count") and after.is_attached
         introduces_number = mention.key == "total of" and after.is_a("number")
-        if is_under_header or repeats_count or introduces_number:
+        if is_under_header or repeats_count or introduces_number or _is_label(phrase, mention):
             phrase.remove(mention)
     # In "list the customers who ordered", the "who" asks nothing.
     for ask in phrase.all("ask"):
         if ask.is_attached and phrase.before(ask).is_a(NOUNS) and ask is not phrase.first("ask|list|count"):
             phrase.remove(ask)
+
+
+def _is_label(phrase: Phrase, count: Mention) -> bool:
+    """ "The phone number of Ann" and "the number of the invoice" are numbers, but no counts."""
+    after = phrase.after(count)
+    if count.key != "number of":
+        return False
+    if after.is_a(NOUNS):
+        return after.lead == ("the",) and not after.is_plural
+    return count.is_attached and phrase.before(count).is_a("column|rows")
 
 
 def _is_year(phrase: Phrase, number: Mention) -> bool:

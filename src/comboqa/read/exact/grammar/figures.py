@@ -29,10 +29,10 @@ def figure(phrase: Phrase) -> Plan | None:
     if not cue:
         column = take_figure(phrase) if group else None
         return Grouped(group, Measure("sum", column), None, take_where(phrase)) if group and column else None
-    head = phrase.head_after(cue)
+    head, is_bare = phrase.head_after(cue), cue.is_a("much") and not phrase.has("function")
     measure = _take_measure(phrase, cue, head)
     where = take_where(phrase, counts_rows=measure.is_count)
-    if group:
+    if group and not names_one_row(table, where):
         is_additive = measure.column and measure.column.is_about(known.ADDITIVE)
         if measure.function == "mean" and is_additive and says_per and not phrase.has("rows"):
             raise AmbiguousError(
@@ -42,7 +42,9 @@ def figure(phrase: Phrase) -> Plan | None:
     # The cell may hold the figure, or a list of the things that are counted.
     if (measure.column or head.is_a("noun")) and names_one_row(table, where):
         raise NoCalculationError
-    if cue.is_a("much") and any(each.lead[-1:] in (("a",), ("an",)) for each in phrase.all("condition")):
+    if is_bare and _asks_for_one(phrase, measure):
+        if len(rows_meeting(table, where)) == 1:
+            raise NoCalculationError
         raise AmbiguousError("it asks about one thing, and several rows fit. Ask for a total or an average")
     _require_rows(table, where)
     plan = Figure(measure, where)
@@ -93,6 +95,14 @@ def _take_measure(phrase: Phrase, cue: Mention, head: Mention) -> Measure:
     if head.is_a("noun|column"):
         raise DeclinedError(f"no column holds figures for “{head.text}”")
     return Measure(function, amount_column(phrase.table, cue.text))
+
+
+def _asks_for_one(phrase: Phrase, measure: Measure) -> bool:
+    """As "how much is a hammer" does, and "how much is neutering" in a price list."""
+    conditions, column = phrase.all("condition"), measure.column
+    is_price = column and column.is_about(known.PRICE - known.ADDITIVE) and not phrase.has("deed")
+    is_one_thing = is_price and any(not each.is_plural and " and " not in each.text for each in conditions)
+    return bool(is_one_thing) or any(each.lead[-1:] in (("a",), ("an",)) for each in conditions)
 
 
 def _take_group(phrase: Phrase) -> Shown | None:

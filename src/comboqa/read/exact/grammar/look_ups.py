@@ -11,12 +11,17 @@ from comboqa.read.exact.tables.table import Table
 _COMPARING = "most|more|compare|onward|same|often|distinct|sign"
 _ORDERING = "end|next|side|between|difference|not|only|than|ordinal"
 _ADDING = "count|much|function|share|each"
+_RELATING = "than|same|difference|between|or|more|compare|onward|often|distinct|share|ordinal"
+_POINTING = "side|next|not"
+_OTHERS = frozenset({"other", "another", "also"})
 _PERIOD = re.compile(r"(fy)?(19|20)\d\d|q[1-4]|quarter|jan(uary)?|dec(ember)?")
 
 
 def is_look_up(phrase: Phrase) -> bool:
     table, opening = phrase.table, phrase.first("unknown")
     if opening.key == "why" or (opening.key == "how" and phrase.after(opening).follows(known.AUXILIARIES)):
+        return True
+    if _is_about_one_row(phrase):
         return True
     if phrase.has(_COMPARING):
         return False
@@ -35,6 +40,28 @@ def is_look_up(phrase: Phrase) -> bool:
     return asks_for_rate or _picks_one_row(phrase)
 
 
+def _is_about_one_row(phrase: Phrase) -> bool:
+    """One row leaves nothing to rank or add, so "best" in "the best number for Ines" is a turn of speech.
+
+    That holds unless the row is only where the question starts from: "more than Ines", "after Ines".
+    """
+    if phrase.has(_RELATING) or any(_leads_away(phrase, each) for each in phrase.all(_POINTING)):
+        return False
+    if phrase.first("count").key == "how many" or any(each.follows(_OTHERS) for each in phrase.mentions):
+        return False
+    # A word that is only a part of a cell may be there by chance, unless it is written as a name.
+    names = [each for each in phrase.all("value") if not each.is_loose or each.text[0].isupper()]
+    return bool(names) and len(rows_meeting(phrase.table, [each.cells[0] for each in names])) == 1
+
+
+def _leads_away(phrase: Phrase, cue: Mention) -> bool:
+    """Not so in "since when", "before tax" and "without delivery", where no row follows."""
+    following = phrase.after(cue)
+    is_own_object = following.is_a("unknown|ask") and following.is_attached
+    then = phrase.after(following)
+    return not is_own_object or (then.is_a("value") and not then.follows(known.AUXILIARIES))
+
+
 def _is_statement(table: Table) -> bool:
     """Whether each row is a figure and not a record: the corner is blank, or the columns are periods."""
     periods = sum(any(map(_PERIOD.fullmatch, column.all_words)) for column in table.columns)
@@ -42,7 +69,9 @@ def _is_statement(table: Table) -> bool:
 
 
 def _picks_one_row(phrase: Phrase) -> bool:
-    table = phrase.table
+    table, pair = phrase.table, phrase.find("value and value")
+    if pair and pair[0].cells[0].column is pair[2].cells[0].column:
+        return False
     narrowed: list[Condition] = []
     for mention in phrase.mentions:
         for condition in _conditions(mention, table)[:1]:
