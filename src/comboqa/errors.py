@@ -13,5 +13,9 @@ class UnreadableFileError(ComboQAError):
     """One file cannot be read. The message is the cause alone; whoever catches it names the file."""
 
 
+class DownloadError(ComboQAError):
+    """A model is not on this machine, and cannot be fetched just now."""
+
+
 class GenerationError(ComboQAError):
     """The language model gave no text this time. The question can still be answered from the sources."""

@@ -68,6 +68,14 @@ def test_an_overlong_question_fails_alone(model):
     assert "Paris" in raised.value.texts[1][0]
 
 
+def test_a_model_that_cannot_be_downloaded_fails_only_the_generation(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    model = load_model("some-maker/not-on-this-machine")
+    model.fetch()
+    with pytest.raises(GenerationError, match="Could not download"):
+        PromptedGenerator(model).generate(["q"], 1)
+
+
 def test_a_wrong_model_is_refused_only_when_needed(tmp_path):
     generator = PromptedGenerator(load_model(str(tmp_path)))
     with pytest.raises(ComboQAError, match=r"no config\.json"):

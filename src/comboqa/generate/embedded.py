@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from math import exp
 from typing import TYPE_CHECKING
 
-from comboqa.errors import GenerationError
+from comboqa.errors import DownloadError, GenerationError
 from comboqa.generate.model import Completion, Request
 from comboqa.models import hub
 
@@ -22,10 +23,17 @@ class EmbeddedModel:
         self._name = name
         self._lock = threading.Lock()
         self._model: CausalModel | None = None
+        self._fetch_was_tried = False
 
     @cached_property
     def identity(self) -> str:
-        return f"{self._name}@{hub.local_revision(self._name) or hub.fetch(self._name).name}"
+        return f"{self._name}@{self._revision()}"
+
+    def fetch(self) -> None:
+        if not self._fetch_was_tried:
+            with suppress(GenerationError):
+                self._revision()
+            self._fetch_was_tried = True
 
     def complete(self, requests: Sequence[Request]) -> Iterator[tuple[int, Completion]]:
         if not requests:
@@ -49,13 +57,26 @@ class EmbeddedModel:
                 "Shorten it, use fewer passages, or pass --llm-url."
             )
 
+    def _revision(self) -> str:
+        with _downloading():
+            return hub.local_revision(self._name) or hub.fetch(self._name).name
+
     def _load(self) -> "CausalModel":
-        with self._lock:
+        with self._lock, _downloading():
             if self._model is None:
                 from comboqa.models.causal import load_causal
 
                 self._model = load_causal(self._name)
             return self._model
+
+
+@contextmanager
+def _downloading() -> Iterator[None]:
+    """Without a network, questions can still be answered from the sources."""
+    try:
+        yield
+    except DownloadError as error:
+        raise GenerationError(str(error)) from error
 
 
 def _completion(model: "CausalModel", writing: "Writing") -> Completion:

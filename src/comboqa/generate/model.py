@@ -41,6 +41,10 @@ class LanguageModel(Protocol):
         """Whether it runs in this process, where every token is time that the user waits."""
         ...
 
+    def fetch(self) -> None:
+        """Bring the weights to this machine if they can be had, so that a later run needs no network."""
+        ...
+
     def complete(self, requests: Sequence[Request]) -> Iterator[tuple[int, Completion]]:
         """Each request's position and completion, as they arrive.
 

@@ -35,6 +35,9 @@ class ServedModel:
     def identity(self) -> str:
         return f"{self._name}@{self._endpoint.url}"
 
+    def fetch(self) -> None:
+        """The server has the weights."""
+
     def complete(self, requests: Sequence[Request]) -> Iterator[tuple[int, Completion]]:
         if not requests:
             return
