@@ -45,7 +45,10 @@ def serve(
     scorer: flags.Scorer = None,
     verdict: flags.Verdict = None,
 ) -> None:
-    """Serve a web page and an HTTP API for the PATHs, or the whole index."""
+    """Serve a web page and an HTTP API.
+
+    Clients see the PATHs, or with none the whole index.
+    """
     from comboqa.server.listen import Server, open_port, url_of
     from comboqa.server.work import WorkQueue
 
@@ -78,7 +81,10 @@ def mcp(
     scorer: flags.Scorer = None,
     verdict: flags.Verdict = None,
 ) -> None:
-    """Offer ask and search to an MCP client, over standard input and output."""
+    """Offer ask and search to an MCP client.
+
+    It talks over standard input and output, and sees the PATHs, or with none the whole index.
+    """
     from comboqa.server.tools import create_server
 
     service = _service(context, paths, Options(generate=generate, passages=passages, samples=samples))

@@ -148,6 +148,11 @@ class LeftOut(Shape):
     """False when the only trouble is the file's type."""
 
 
+class FileWarning(Shape):
+    source: str
+    warning: str
+
+
 class Status(Shape):
     location: str
     files: int
@@ -157,6 +162,8 @@ class Status(Shape):
     format_version: int
     disk_bytes: int
     left_out: list[LeftOut]
+    warnings: list[FileWarning]
+    """About files that are indexed only in part."""
 
 
 class File(Shape):

@@ -9,10 +9,11 @@ from typing import Any, Unpack
 
 from comboqa.api import ComboQA
 from comboqa.errors import ComboQAError, UsageError
-from comboqa.index.catalog import FileRecord, count_passages, list_left_out
+from comboqa.index.catalog import FileRecord
+from comboqa.index.home import ReadOnlyError
 from comboqa.index.paths import spellings, under
 from comboqa.options import Choices, Options, check_question
-from comboqa.records import KINDS, Answer, Kind, Passage, Question, Scope, shown_path
+from comboqa.records import Answer, Kind, Passage, Question, Scope, shown_path
 from comboqa.server.watch import Watch
 from comboqa.stages import Lazy
 
@@ -59,14 +60,10 @@ class Service:
 
     def status(self) -> dict[str, Any]:
         """The record of `comboqa status --json`, counting only what is served."""
-        files = self._files()
-        left_out = list_left_out({source: record.cause for source, record in files.items()})
-        counts = count_passages(files)
-        return asdict(replace(self._qa.status(), left_out=())) | {
-            "files": len(files) - len(left_out),
-            "passages": {kind: counts[kind] for kind in KINDS if counts[kind]},
-            "embedded": sum(record.embedded for record in files.values()),
-            "left_out": [asdict(file) | {"source": shown_path(file.source)} for file in left_out],
+        found = asdict(self._qa.stages.store().status(self._roots))
+        return found | {
+            name: [each | {"source": shown_path(each["source"])} for each in found[name]]
+            for name in ("left_out", "warnings")
         }
 
     def files(self, match: str) -> dict[str, Any]:
@@ -82,13 +79,20 @@ class Service:
     def _start(self) -> None:
         """Load the models, so that the first question is as quick as any."""
         if self._paths:
-            left_out = self._qa.index(*self._paths).left_out
-            if unreadable := sum(file.supported for file in left_out):
-                logger.warning("Files that could not be read: %d. `comboqa status` says why.", unreadable)
+            self._update()
         scope = Scope(paths=self._roots)
         if self._qa.stages.store().kinds(scope):
             self._qa.prepare([Question("Ready?")], self.defaults, scope)
             self._qa.search("Ready?", 1, paths=self._roots)
+
+    def _update(self) -> None:
+        try:
+            left_out = self._qa.update(self._paths).left_out
+        except ReadOnlyError:
+            logger.warning("The index may not be updated from here, so it is served as it stands.")
+            return
+        if unreadable := sum(file.supported for file in left_out):
+            logger.warning("Files that could not be read: %d. `comboqa status` says why.", unreadable)
 
     def _files(self) -> Mapping[str, FileRecord]:
         files = self._qa.stages.store().catalog().files
