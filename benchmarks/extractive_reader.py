@@ -3,27 +3,22 @@
     python benchmarks/verdict.py DATA --export build/passages.jsonl
     PYTHONPATH=src PEER/bin/python benchmarks/extractive_reader.py build/passages.jsonl
 
-PEER is an environment of its own, with haystack-ai and transformers-haystack.
+PEER is an environment of its own, made from speed/peer/requirements.txt.
 """
 
 import json
-import os
 import sys
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-os.environ |= {"HAYSTACK_TELEMETRY_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
-
-from haystack import Document
-from haystack_integrations.components.readers.transformers import TransformersExtractiveReader
+from speed.peer.reader import Document, load_reader
 
 from comboqa.evaluate.metrics import exact_match, token_f1
 
 
 def main() -> None:
-    reader = TransformersExtractiveReader("deepset/roberta-base-squad2", top_k=20, max_batch_size=1)
-    reader.warm_up()
+    reader = load_reader()
     exact, folder = defaultdict(list), []
     for record in map(json.loads, Path(sys.argv[1]).read_text().splitlines()):
         name, answers = record["set"], record["answers"]
