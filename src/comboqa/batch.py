@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from comboqa.errors import ComboQAError, UnreadableFileError, UsageError
 from comboqa.options import check_question
@@ -43,6 +43,28 @@ def read_records(lines: Iterable[str], name: str) -> Iterator[tuple[str, Any]]:
             yield from ((f"{name}, record {count}", record) for count, record in enumerate(records, 1))
         elif line.strip():
             yield f"{name}, line {number}", _parsed(line.rstrip(), name, number)
+
+
+def unanswered(questions: Iterator[Question], answers: BinaryIO) -> tuple[int, Iterator[Question]]:
+    """How many of the questions a stopped run has answered in the file, and the rest of them.
+
+    A last line that the interruption cut short is erased.
+    """
+    answers.seek(0)
+    count = size = 0
+    for line in answers:
+        question = next(questions, None)
+        start = b'{"question": %b, "answer": ' % json.dumps(question and question.text).encode()
+        if question is None or line[: len(start)] != start[: len(line)]:
+            raise UsageError(
+                f"{answers.name}, line {count + 1} is not the answer to question {count + 1} of this batch. "
+                "Give a new file, or that of a stopped run of the same batch."
+            )
+        if not line.endswith(b"\n"):
+            answers.truncate(size)
+            return count, chain([question], questions)
+        count, size = count + 1, size + len(line)
+    return count, questions
 
 
 def _parsed(text: str, name: str, first_line: int) -> Any:

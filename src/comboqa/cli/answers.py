@@ -20,6 +20,7 @@ _BASES = {
 }
 _RELATION_STYLES = {"compatible": "green", "conflicting": "red", "non-evidential": "dim"}
 _GLIMPSE = 140
+_WORTH_SHOWING = 0.3
 
 
 def show_answer(out: Console, answer: Answer) -> None:
@@ -36,8 +37,8 @@ def show_answer(out: Console, answer: Answer) -> None:
         who = "The model" if conflict.origin == "model" else _place(conflict)
         heading = Text.assemble(("Conflict: ", "bold red"), f"{who} says {printable(conflict.claim)}")
         _quote(out, heading, _marked(conflict.quote, conflict.claim, "bold red"))
-    for passage in () if answer.citations else answer.nearest[:1]:
-        _quote(out, Text(f"Nearest: {_place(passage)}", "dim"), Text(_glimpse(passage.text), "dim"))
+    if not answer.citations and answer.nearest:
+        _show_nearest(out, answer)
     for note in answer.notes:
         out.print(f"\n{printable(note)}", style="yellow")
     if answer.explanation:
@@ -55,6 +56,21 @@ def show_passages(out: Console, query: str, passages: Sequence[Passage]) -> None
                 text.stylize("bold", word.start, word.end)
         detail = printable(f"  {passage.score:.1f}  {passage.title}")
         _quote(out, Text.assemble(f"{rank}. ", (_place(passage), "cyan"), (detail, "dim")), text)
+
+
+def _show_nearest(out: Console, answer: Answer) -> None:
+    """A guess that has a fair chance is shown with the passage that holds it, for the person to judge."""
+    guess = answer.best_guess if answer.answer is None and answer.confidence >= _WORTH_SHOWING else ""
+    for passage in answer.nearest if guess else ():
+        if found := list(occurrences(guess, passage.text)):
+            start, end = max(found[0][0] - _GLIMPSE // 2, 0), found[0][1] + _GLIMPSE // 2
+            around = "… " * (start > 0) + passage.text[start:end] + " …" * (end < len(passage.text))
+            heading = printable(f"Best guess, only {answer.confidence:.0%} sure: {guess}")
+            quote = _marked(" ".join(around.split()), guess, "yellow")
+            _quote(out, Text(f"{heading}\n{_place(passage)}", "dim"), quote)
+            return
+    nearest = answer.nearest[0]
+    _quote(out, Text(f"Nearest: {_place(nearest)}", "dim"), Text(_glimpse(nearest.text), "dim"))
 
 
 def _show_explanation(out: Console, explanation: Explanation) -> None:

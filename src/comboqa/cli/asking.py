@@ -1,28 +1,35 @@
 """`ask` and `search`."""
 
 import logging
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TextIO
 
 from typer import Argument, Option
 
-from comboqa.batch import open_questions, read_questions
+from comboqa.batch import open_questions, read_questions, unanswered
 from comboqa.cli import flags
 from comboqa.cli.terminal import console, print_json
+from comboqa.errors import UsageError
 from comboqa.options import DEFAULT_INDEX, Choices, Method, Options, check_question
 from comboqa.progress import progress
-from comboqa.records import Question
+from comboqa.records import Answer, Question
 
 logger = logging.getLogger(__name__)
 
 
+@flags.with_models()
 def ask(
     question: Annotated[str | None, Argument(metavar="QUESTION", show_default=False)] = None,
-    paths: Annotated[list[Path] | None, Argument(metavar="[PATH]...", show_default=False)] = None,
+    paths: flags.OptionalPaths = None,
     batch: Annotated[
         Path | None, Option(metavar="FILE", help="Answer each JSON line of FILE; - is standard input.")
+    ] = None,
+    resume: Annotated[
+        Path | None, Option(metavar="FILE", help="Add a batch's answers to FILE, after those that it holds.")
     ] = None,
     index: flags.Index = DEFAULT_INDEX,
     json: flags.Json = False,
@@ -36,18 +43,14 @@ def ask(
     passages: flags.Passages = Options.passages,
     samples: flags.Samples = Options.samples,
     hops: flags.Hops = None,
-    fact_quota: flags.FactQuota = None,
-    llm: flags.Llm = None,
-    llm_url: flags.LlmUrl = None,
-    reader: flags.Reader = None,
-    reranker: flags.Reranker = None,
-    embedder: flags.Embedder = None,
-    scorer: flags.Scorer = None,
-    verdict: flags.Verdict = None,
+    ray: flags.Ray = False,
+    *,
+    models: flags.Models,
 ) -> None:
-    """Answer a question from the PATHs, or from the whole index."""
+    """Answer a question from the PATHs, or from the index."""
     if batch is None:
         check_question(question or "")
+        _check_single(question or "", paths or [], resume)
     from comboqa.api import ComboQA
 
     choices = Choices(
@@ -60,38 +63,53 @@ def ask(
         allow_model=allow_model,
         explain=explain,
     )
-    qa = ComboQA(
-        index,
-        llm=llm,
-        llm_url=llm_url,
-        embedder=embedder,
-        reranker=reranker,
-        reader=reader,
-        scorer=scorer,
-        verdict=verdict,
-        fact_quota=fact_quota,
-    )
-    paths = paths or []
+    qa = ComboQA(index, ray=ray, **models)
     if batch is not None:
-        total = _count_checked(batch)
         # With --batch there is no question, so the first argument is a path too.
-        answers = qa.ask_many(_questions(batch), *filter(None, [question]), *paths, **choices)
-        with progress("Answering", total, beside_output=True) as advance:
-            for answer in answers:
-                print_json(answer.to_json())
-                if answer.generation == "failed":
-                    logger.warning("%s", answer.notes[0])
-                advance(1)
-        return
-    answer = qa.ask(question or "", *paths, **choices)
-    if json:
-        print_json(answer.to_json())
-        if answer.generation == "failed":
-            logger.warning("%s", answer.notes[0])
+        places = [*filter(None, [question]), *(paths or [])]
+        _answer_batch(batch, resume, lambda questions: qa.ask_many(questions, *places, **choices))
+    elif json:
+        _write_record(qa.ask(question or "", *(paths or []), **choices), sys.stdout)
     else:
         from comboqa.cli.answers import show_answer
 
-        show_answer(console(), answer)
+        show_answer(console(), qa.ask(question or "", *(paths or []), **choices))
+
+
+def _check_single(question: str, paths: Sequence[Path], resume: Path | None) -> None:
+    if resume:
+        raise UsageError("--resume goes on with a batch. Give its file of questions as --batch.")
+    is_misplaced = " " not in question.strip() or os.path.lexists(question)
+    missing = [str(path) for path in paths if not os.path.lexists(path)]
+    # A name with a suffix or a folder in it may be a deleted file, which is then dropped from the index.
+    if is_misplaced and missing and not Path(missing[0]).suffix and os.sep not in missing[0]:
+        raise UsageError(
+            f"There is no path {missing[0]!r}. Give the question first, in quotes: "
+            'comboqa ask "What is the rent?" PATH'
+        )
+
+
+def _answer_batch(
+    batch: Path, resume: Path | None, ask_many: Callable[[Iterator[Question]], Iterator[Answer]]
+) -> None:
+    total, questions, done = _count_checked(batch), _questions(batch), 0
+    if resume:
+        with resume.open("a+b") as earlier:
+            done, questions = unanswered(questions, earlier)
+    answers = ask_many(questions)
+    with (
+        resume.open("a", encoding="ascii") if resume else nullcontext(sys.stdout) as out,
+        progress("Answering", total and total - done, beside_output=not resume) as advance,
+    ):
+        for answer in answers:
+            _write_record(answer, out)
+            advance(1)
+
+
+def _write_record(answer: Answer, out: TextIO) -> None:
+    print_json(answer.to_json(), out)
+    if answer.generation == "failed":
+        logger.warning("%s", answer.notes[0])
 
 
 def _questions(batch: Path) -> Iterator[Question]:
@@ -109,22 +127,21 @@ def _count_checked(batch: Path) -> int | None:
     return sum(1 for _ in _questions(batch))
 
 
+@flags.with_models("fact_quota", "reranker", "embedder")
 def search(
     query: Annotated[str, Argument(metavar="QUERY")],
-    paths: Annotated[list[Path] | None, Argument(metavar="[PATH]...", show_default=False)] = None,
+    paths: flags.OptionalPaths = None,
     k: Annotated[int, Option("-k", metavar="N", help="How many passages.")] = 10,
     index: flags.Index = DEFAULT_INDEX,
     json: flags.Json = False,
     kind: flags.Kinds = None,
-    fact_quota: flags.FactQuota = None,
-    reranker: flags.Reranker = None,
-    embedder: flags.Embedder = None,
+    *,
+    models: flags.Models,
 ) -> None:
-    """List the best passages under the indexed PATHs, or in the whole index."""
+    """List the best indexed passages, under the PATHs or all."""
     from comboqa.api import ComboQA
 
-    qa = ComboQA(index, embedder=embedder, reranker=reranker, fact_quota=fact_quota)
-    found = qa.search(query, k, paths=paths or [], kinds=flags.kinds_of(kind))
+    found = ComboQA(index, **models).search(query, k, paths=paths or [], kinds=flags.kinds_of(kind))
     if json:
         print_json([passage.to_json() for passage in found])
     else:

@@ -16,7 +16,7 @@ from comboqa.records import shown_path
 if TYPE_CHECKING:
     from comboqa.evaluate.tables import Table
 
-Files = Annotated[list[Path], Argument(metavar="FILE...", show_default=False)]
+Files = Annotated[list[Path], Argument(metavar="FILE", show_default=False)]
 Limit = Annotated[int | None, Option(metavar="N", help="Only the first N questions of each FILE.")]
 Paths = Annotated[
     list[Path] | None, Option("--path", metavar="PATH", help="Index PATH, and search it alone. Repeatable.")
@@ -26,6 +26,7 @@ _UNSQUEEZED = 1_000
 """A table that is wider than the terminal runs over, since squeezing it would cut its figures."""
 
 
+@flags.with_models()
 def evaluate(
     files: Files,
     out: Annotated[
@@ -74,7 +75,6 @@ def evaluate(
     ] = False,
     kind: flags.Kinds = None,
     by_kind: Annotated[bool, Option("--by-kind", help="Compare UniK-QA's five source combinations.")] = False,
-    fact_quota: flags.FactQuota = None,
     generate: flags.Generate = Options.generate,
     prompt: Annotated[PromptName | None, Option(help="How the language model is asked.")] = None,
     examples: Annotated[
@@ -83,15 +83,11 @@ def evaluate(
     replay: Annotated[
         Path | None, Option(metavar="FILE", help="Texts that were generated earlier (GenRead, Query2doc).")
     ] = None,
-    llm: flags.Llm = None,
-    llm_url: flags.LlmUrl = None,
-    reader: flags.Reader = None,
-    reranker: flags.Reranker = None,
-    embedder: flags.Embedder = None,
-    scorer: flags.Scorer = None,
-    verdict: flags.Verdict = None,
+    ray: flags.Ray = False,
+    *,
+    models: flags.Models,
 ) -> None:
-    """Score answers or search on files of questions, or on a BEIR folder."""
+    """Score answers or search, on questions or a BEIR folder."""
     experiment = Experiment(
         files,
         limit=limit,
@@ -124,18 +120,7 @@ def evaluate(
     from comboqa.evaluate.collection import default_index
     from comboqa.evaluate.tables import tables_of
 
-    qa = ComboQA(
-        index or default_index(experiment),
-        llm=llm,
-        llm_url=llm_url,
-        embedder=embedder,
-        reranker=reranker,
-        reader=reader,
-        scorer=scorer,
-        verdict=verdict,
-        fact_quota=fact_quota,
-    )
-    results = run.evaluate(qa, experiment)
+    results = run.evaluate(ComboQA(index or default_index(experiment), ray=ray, **models), experiment)
     if json:
         print_json(results.to_json())
         return
@@ -147,6 +132,7 @@ def evaluate(
         console().print(printable(f"\n{note}"))
 
 
+@flags.with_models("reranker", "embedder")
 def quota(
     files: Files,
     passages: flags.Passages = Options.passages,
@@ -154,17 +140,17 @@ def quota(
     index: flags.Index = DEFAULT_INDEX,
     path: Paths = None,
     json: flags.Json = False,
-    reranker: flags.Reranker = None,
-    embedder: flags.Embedder = None,
+    *,
+    models: flags.Models,
 ) -> None:
-    """Find the share of places for facts that gives development questions the best answer recall."""
+    """Find the share of facts with the best answer recall."""
     experiment = Experiment(files, limit=limit, paths=path or (), passages=(passages,))
     from comboqa.api import ComboQA
     from comboqa.evaluate.bootstrap import points
     from comboqa.evaluate.quota import tune
     from comboqa.evaluate.tables import Table
 
-    tuning = tune(ComboQA(index, embedder=embedder, reranker=reranker), experiment)
+    tuning = tune(ComboQA(index, **models), experiment)
     if json:
         recalls = [{"quota": share, "recall": points(recall)} for share, recall in tuning.recalls.items()]
         print_json({"quota": tuning.quota, "passages": passages, "recalls": recalls})

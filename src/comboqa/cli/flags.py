@@ -1,15 +1,22 @@
 """Options that several commands share."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated, Any, TypedDict, cast
 
-from typer import Option
+from typer import Argument, Option
 
 from comboqa.options import When, check_choice
 from comboqa.records import KINDS, Kind
 
-Index = Annotated[str, Option("--index", metavar="DIR", help="Where the index is kept.")]
+OptionalPaths = Annotated[list[Path] | None, Argument(metavar="PATH", show_default=False)]
+Index = Annotated[
+    str,
+    Option("--index", metavar="DIR_OR_URI", help="Where the index is kept: a folder, or s3://BUCKET/PREFIX."),
+]
+Ray = Annotated[bool, Option("--ray", help="Work on the Ray cluster in RAY_ADDRESS, or on a local one.")]
 Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
 Kinds = Annotated[
     list[str] | None, Option("--kind", metavar="KIND", help="Use only text, list, table or fact. Repeatable.")
@@ -50,6 +57,41 @@ Scorer = Annotated[
     ),
 ]
 Verdict = Annotated[Path | None, Option(metavar="FILE", help="A verdict from `comboqa train verdict`.")]
+
+
+class Models(TypedDict, total=False):
+    """The keyword arguments of `ComboQA` that choose its models, each with its option."""
+
+    fact_quota: FactQuota
+    llm: Llm
+    llm_url: LlmUrl
+    reader: Reader
+    reranker: Reranker
+    embedder: Embedder
+    scorer: Scorer
+    verdict: Verdict
+
+
+def with_models(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command these options of `Models`, or all. It gets them as its keyword argument `models`."""
+    options = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in Models.__annotations__.items()
+        if name in names or not names
+    ]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            models = {option.name: given.pop(option.name) for option in options}
+            command(**given, models=models)
+
+        own = [each for each in inspect.signature(command).parameters.values() if each.name != "models"]
+        vars(run)["__signature__"] = inspect.Signature([*own, *options])
+        run.__annotations__ = {each.name: each.annotation for each in [*own, *options]}
+        return run
+
+    return decorate
 
 
 def kinds_of(given: Sequence[str] | None) -> list[Kind]:

@@ -9,13 +9,14 @@ from typer import Argument, Exit, Option
 
 from comboqa.cli import flags
 from comboqa.cli.terminal import complain, console, print_json, printable
+from comboqa.errors import UsageError
 from comboqa.options import DEFAULT_INDEX
 from comboqa.records import shown_path
 
 if TYPE_CHECKING:
-    from comboqa.index.catalog import LeftOut
+    from comboqa.index.catalog import FileWarning, LeftOut
 
-Paths = Annotated[list[Path], Argument(metavar="PATH...", show_default=False)]
+Paths = Annotated[list[Path], Argument(metavar="PATH", show_default=False)]
 
 
 def index(
@@ -27,17 +28,35 @@ def index(
         Literal["rows", "paper", "headerless"],
         Option(help="Show the reader labelled rows, or UniK-QA's chunks with or without repeated headers."),
     ] = "rows",
+    vectors: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE.npy",
+            help="Import the vectors of one passage file, a row for each passage. "
+            "For shards, repeat it or name their folder.",
+        ),
+    ] = None,
+    save_vectors: Annotated[
+        Path | None,
+        Option(metavar="FILE.npy", help="Write the vectors of one file, for --vectors elsewhere."),
+    ] = None,
     embedder: flags.Embedder = None,
+    ray: flags.Ray = False,
 ) -> None:
     """Add, update and remove what changed under the PATHs."""
+    if save_vectors and len(paths) > 1:
+        raise UsageError("--save-vectors writes the vectors of one file. Give that file alone.")
     from comboqa.api import ComboQA
 
-    report = ComboQA(index, embedder=embedder).index(*paths, embed=embed, tables=tables)
+    qa = ComboQA(index, embedder=embedder, ray=ray)
+    report = qa.index(*paths, embed=embed, tables=tables, vectors=vectors or None)
+    if save_vectors:
+        qa.save_vectors(paths[0], save_vectors)
     unreadable = [file for file in report.left_out if file.supported]
     for file in unreadable:
         complain("Left out", f"{shown_path(file.source)}: {file.cause}")
     if json:
-        print_json(asdict(report) | {"left_out": _left_out_json(report.left_out)})
+        print_json(asdict(report) | {"left_out": _listed(report.left_out)})
     else:
         counts = {name: getattr(report, name) for name in ("added", "updated", "removed", "unchanged")}
         changes = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "none"
@@ -70,7 +89,7 @@ def status(index: flags.Index = DEFAULT_INDEX, json: flags.Json = False) -> None
     # Not by way of the API, which takes longer to import than this takes to run.
     found = Store(index).status()
     if json:
-        print_json(asdict(found) | {"left_out": _left_out_json(found.left_out)})
+        print_json(asdict(found) | {"left_out": _listed(found.left_out), "warnings": _listed(found.warnings)})
         return
     out, total = console(), sum(found.passages.values())
     if not found.files and not found.left_out:
@@ -91,7 +110,11 @@ def status(index: flags.Index = DEFAULT_INDEX, json: flags.Json = False) -> None
         files = [file for file in found.left_out if file.supported == supported]
         if listing := "\n".join(f"  {shown_path(file.source)}: {file.cause}" for file in files):
             out.out(printable(listing), style=style)
+    if found.warnings:
+        out.print(f"{'Warnings':<10}{len(found.warnings):,}")
+        listing = "\n".join(f"  {shown_path(each.source)}: {each.warning}" for each in found.warnings)
+        out.out(printable(listing), style="yellow")
 
 
-def _left_out_json(files: Sequence["LeftOut"]) -> list[dict[str, object]]:
+def _listed(files: Sequence["LeftOut | FileWarning"]) -> list[dict[str, object]]:
     return [asdict(file) | {"source": shown_path(file.source)} for file in files]

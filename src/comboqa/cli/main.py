@@ -12,7 +12,11 @@ from comboqa.cli.terminal import WarningHandler, complain
 from comboqa.errors import ComboQAError, UsageError
 
 app = typer.Typer(
-    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (asking.ask, indexing.index, asking.search, indexing.status, indexing.remove):
     app.command()(command)

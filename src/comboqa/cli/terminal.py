@@ -4,7 +4,7 @@ import json
 import logging
 import re
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -25,9 +25,10 @@ def console() -> "Console":
     return Console(markup=False, emoji=False, highlight=False)
 
 
-def print_json(record: Any) -> None:
-    sys.stdout.write(json.dumps(record) + "\n")
-    sys.stdout.flush()
+def print_json(record: Any, out: TextIO | None = None) -> None:
+    out = out or sys.stdout
+    out.write(json.dumps(record) + "\n")
+    out.flush()
 
 
 def complain(label: str, message: str) -> None:

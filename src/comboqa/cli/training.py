@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 app = Typer(help="Train the models on your own questions.", no_args_is_help=True, rich_markup_mode=None)
 
-Files = Annotated[list[Path], Argument(metavar="FILE...", help="Questions with answers.", show_default=False)]
+Files = Annotated[list[Path], Argument(metavar="FILE", help="Questions with answers.", show_default=False)]
 Out = Annotated[Path, Option(metavar="DIR", help="A new folder, or that of a run to go on with.")]
 Dev = Annotated[Path | None, Option(metavar="FILE", help="Held out, to choose the best checkpoint.")]
 Model = Annotated[str | None, Option(metavar="NAME_OR_DIR", help="The model to start from.")]
@@ -137,6 +137,7 @@ def mine(
     index: flags.Index = DEFAULT_INDEX,
     llm: flags.Llm = None,
     llm_url: flags.LlmUrl = None,
+    ray: flags.Ray = False,
     json: flags.Json = False,
 ) -> None:
     """Mine silver labels for the discriminators."""
@@ -146,7 +147,7 @@ def mine(
         from comboqa.train.labels import check_enough, count_labels
         from comboqa.train.mining import mine_to_file
 
-        inputs = Inputs(ComboQA(index, llm=llm, llm_url=llm_url, reader=reader), settings.inputs)
+        inputs = Inputs(ComboQA(index, llm=llm, llm_url=llm_url, reader=reader, ray=ray), settings.inputs)
         labelled = mine_to_file(read_answered(file), inputs, settings.mining, out)
     training_tables.show(
         count_labels(labelled), lambda counts: training_tables.labels({"labels": counts}), json
@@ -157,7 +158,7 @@ def mine(
 @app.command()
 def discriminators(
     files: Annotated[
-        list[Path], Argument(metavar="LABELS...", help="From `comboqa train mine`.", show_default=False)
+        list[Path], Argument(metavar="LABELS", help="From `comboqa train mine`.", show_default=False)
     ],
     out: Out,
     model: Model = None,

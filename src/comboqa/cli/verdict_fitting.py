@@ -11,22 +11,20 @@ from comboqa.errors import UsageError
 from comboqa.options import DEFAULT_INDEX, Options
 
 
+@flags.with_models("llm", "llm_url", "reader", "reranker", "scorer")
 def verdict(
     files: Annotated[
         list[Path],
-        Argument(metavar="FILE...", help="Questions with answers. No answers means: not in the sources."),
+        Argument(metavar="FILE", help="Questions with answers. No answers means: not in the sources."),
     ],
     out: Annotated[Path, Option(metavar="FILE", help="A new JSON file, for --verdict.")],
     index: flags.Index = DEFAULT_INDEX,
     generate: flags.Generate = Options.generate,
     passages: flags.Passages = Options.passages,
     samples: flags.Samples = Options.samples,
-    llm: flags.Llm = None,
-    llm_url: flags.LlmUrl = None,
-    reader: flags.Reader = None,
-    reranker: flags.Reranker = None,
-    scorer: flags.Scorer = None,
     json: flags.Json = False,
+    *,
+    models: flags.Models,
 ) -> None:
     """Fit the verdict to your questions and models, for --verdict."""
     if out.exists() or not out.parent.is_dir():
@@ -38,7 +36,7 @@ def verdict(
     from comboqa.train.verdict_lessons import refit
 
     examples = [example for file in files for example in read_examples(file)]
-    qa = ComboQA(index, llm=llm, llm_url=llm_url, reader=reader, reranker=reranker, scorer=scorer)
+    qa = ComboQA(index, **models)
     result = refit(qa, examples, Options(generate=generate, passages=passages, samples=samples))
     result.verdict.save(out)
     if json:

@@ -12,7 +12,8 @@ from comboqa.evaluate.experiment import Experiment
 from comboqa.evaluate.sharing import sharing
 from comboqa.evaluate.tasks import Task
 from comboqa.evaluate.variants import Run, Variant
-from comboqa.generate.generator import Generator
+from comboqa.generate.prompts import Prompt
+from comboqa.generate.sampling import PromptedGenerator
 from comboqa.merge.aliases import find_answer
 from comboqa.merge.arrange import ABLATIONS, Arrangement
 from comboqa.options import Method, Options
@@ -20,8 +21,8 @@ from comboqa.pipeline import Case, Pipeline, side_by_side
 from comboqa.read.conclusion import take_reading
 from comboqa.read.template import with_title
 from comboqa.records import Answer, Scope
+from comboqa.workers import GROUP
 
-_WIDEST_GROUP = 24
 _UNITS_HELD = 1_000
 """Each keeps its encoder states, about half a megabyte, until its group is done."""
 
@@ -41,14 +42,15 @@ def options_of(variant: Variant, experiment: Experiment) -> Options:
 
 
 def group_size(runs: Sequence[Run]) -> int:
-    return max(1, min(_WIDEST_GROUP, _UNITS_HELD // sum(run.variant.passages for run in runs)))
+    return max(1, min(GROUP, _UNITS_HELD // sum(run.variant.passages for run in runs)))
 
 
 def predict(
-    qa: ComboQA, generator: Generator, experiment: Experiment, tasks: Sequence[Task], runs: Sequence[Run]
+    qa: ComboQA, prompt: Prompt, experiment: Experiment, tasks: Sequence[Task], runs: Sequence[Run]
 ) -> Iterator[list[Prediction]]:
     """For each run, a prediction for each task. The tasks have the same paths."""
-    stages, questions = sharing(qa.stages, generator), [task.example.question for task in tasks]
+    stages = sharing(qa.stages, PromptedGenerator(qa.stages.llm, prompt))
+    questions = [task.example.question for task in tasks]
     for run in runs:
         options, scope = options_of(run.variant, experiment), Scope(run.variant.kinds, tasks[0].paths)
         qa.prepare(questions, options, scope)

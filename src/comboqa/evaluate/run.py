@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ from comboqa.generate import prompts
 from comboqa.generate.sampling import PromptedGenerator
 from comboqa.index.catalog import FileRecord
 from comboqa.progress import progress
+from comboqa.workers import Workers, groups
 
 logger = logging.getLogger(__name__)
 
@@ -56,9 +57,9 @@ def _answer(qa: ComboQA, experiment: Experiment) -> Results:
     unprovided = any(task.example.question.retrieved is None for task in tasks)
     if unprovided and any(run.variant.method != "generated" for run in runs):
         tasks, files = prepare_index(qa, experiment, tasks)
-    work = partial(answering.predict, qa, PromptedGenerator(qa.stages.llm, prompt), experiment)
+    work = partial(answering.predict, qa, prompt, experiment)
     with open_journal(experiment.out, _fingerprint(qa, experiment, prompt, files)) as journal:
-        predictions = _complete(journal, tasks, runs, work, answering.group_size(runs))
+        predictions = _complete(journal, tasks, runs, work, answering.group_size(runs), qa.workers)
     if experiment.out:
         records = prediction_records(tasks, predictions)
         _write(experiment.out / "predictions.jsonl", (json.dumps(record) + "\n" for record in records))
@@ -74,10 +75,14 @@ def _search(qa: ComboQA, experiment: Experiment) -> Results:
     expand = experiment.generate == "always" or (experiment.generate == "auto" and offered)
     runs = runs_of(search_variants(experiment, depth_of(experiment, measures), expand))
     tasks, files = prepare_index(qa, experiment, tasks)
-    generator = PromptedGenerator(qa.stages.llm, prompt)
-    searcher = searching.Searcher(qa.stages, generator, drop_own_id=experiment.files[0].is_dir())
+    is_beir = experiment.files[0].is_dir()
+
+    def work(some: Sequence[Task], wanted: Sequence[Run]) -> Iterator[list[searching.Ranking]]:
+        generator = PromptedGenerator(qa.stages.llm, prompt)
+        return searching.Searcher(qa.stages, generator, drop_own_id=is_beir).rank(some, wanted)
+
     with open_journal(experiment.out, _fingerprint(qa, experiment, prompt, files)) as journal:
-        rankings = _complete(journal, tasks, runs, searcher.rank, searching.GROUP_SIZE)
+        rankings = _complete(journal, tasks, runs, work, searching.GROUP_SIZE, qa.workers)
     if experiment.out:
         _write_runs(experiment.out, tasks, rankings)
     judged = {document for grades in qrels.values() for document in grades}
@@ -89,7 +94,12 @@ def _search(qa: ComboQA, experiment: Experiment) -> Results:
 
 
 def _complete(
-    journal: Journal, tasks: Sequence[Task], runs: Sequence[Run], work: Work, group_size: int
+    journal: Journal,
+    tasks: Sequence[Task],
+    runs: Sequence[Run],
+    work: Work,
+    group_size: int,
+    workers: Workers,
 ) -> dict[Run, list[Any]]:
     """Every outcome, of which only those that the journal lacks are worked out."""
     digests = [digest(task.example, task.paths) for task in tasks]
@@ -99,12 +109,19 @@ def _complete(
         return tuple(run for run in runs if keys[run][position] not in journal.outcomes)
 
     waiting = [(wanted, position) for position in range(len(tasks)) if (wanted := lacking(position))]
+    jobs = [
+        (group, wanted)
+        for (wanted, _), alike in groupby(waiting, key=lambda each: (each[0], tasks[each[1]].paths))
+        for group in groups((position for _, position in alike), group_size)
+    ]
+    outcomes = workers.map(
+        lambda job: work(*job), (([tasks[each] for each in group], wanted) for group, wanted in jobs)
+    )
     with progress("Evaluating", len(waiting)) as advance:
-        for (wanted, _), alike in groupby(waiting, key=lambda each: (each[0], tasks[each[1]].paths)):
-            while group := [position for _, position in islice(alike, group_size)]:
-                for run, outcomes in zip(wanted, work([tasks[each] for each in group], wanted), strict=True):
-                    journal.add(dict(zip((keys[run][each] for each in group), outcomes, strict=True)))
-                advance(len(group))
+        for group, wanted in jobs:
+            for run in wanted:
+                journal.add(dict(zip((keys[run][each] for each in group), next(outcomes), strict=True)))
+            advance(len(group))
     return {run: [journal.outcomes[key] for key in keys[run]] for run in runs}
 
 

@@ -9,7 +9,6 @@ from comboqa.errors import ComboQAError
 from comboqa.evaluate.collection import corpus_of, indexable, queries_file
 from comboqa.evaluate.experiment import Experiment
 from comboqa.evaluate.tasks import Task, with_own_sources
-from comboqa.index import sync
 from comboqa.index.catalog import FileRecord
 from comboqa.index.paths import spellings, under
 from comboqa.records import Scope, shown_path
@@ -27,10 +26,10 @@ def prepare_index(
     paths = [*experiment.paths, *([indexable(corpus)] if corpus else [])]
     scope = qa.scope(paths, experiment.kinds)
     if paths:
-        embedder = None if set(experiment.retrievers) == _KEYWORD_ONLY else qa.stages.embedder
-        sync.update(qa.stages.store(), paths, embedder, layout=None)
+        qa.update(paths, embed=set(experiment.retrievers) != _KEYWORD_ONLY)
+    _check(qa, experiment, scope, _visible(qa, scope))
+    qa.share_index(scope)
     files = _visible(qa, scope)
-    _check(qa, experiment, scope, files)
     if experiment.own_source:
         return with_own_sources(tasks, files), files
     return [replace(task, paths=scope.paths) for task in tasks], files

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 from comboqa.errors import ComboQAError, UsageError
 from comboqa.index import filters, upkeep
 from comboqa.index.catalog import Catalog, FileRecord, LeftOut, list_left_out, write_catalog
-from comboqa.index.folder import WRITE_LOCK, BusyError, locked
+from comboqa.index.home import WRITE_LOCK, BusyError, locked
 from comboqa.index.paths import canonical, source_name, spellings, under
 from comboqa.index.plan import Plan, make_plan
 from comboqa.index.store import Store
 from comboqa.index.writing import writing
+from comboqa.workers import HERE, Workers
 
 if TYPE_CHECKING:
     from comboqa.models.kinds import Embedder
@@ -46,6 +47,7 @@ def update(
     layout: "Layout | None" = None,
     *,
     wait: bool = True,
+    workers: Workers = HERE,
 ) -> Report:
     """Add, update and remove what changed under the paths, then embed what lacks a vector there.
 
@@ -53,12 +55,15 @@ def update(
     process is writing, this one takes its turn; without `wait` it warns and leaves the work undone.
     With no `layout`, each file keeps the one that it was indexed with.
     """
-    return _update(store, {path: canonical(path) for path in paths}, embedder, layout, wait=wait)
+    return _update(store, {path: canonical(path) for path in paths}, embedder, layout, workers, wait=wait)
 
 
-def refresh(store: Store, sources: Iterable[str], embedder: "Callable[[], Embedder] | None") -> Report:
+def refresh(
+    store: Store, sources: Iterable[str], embedder: "Callable[[], Embedder] | None", workers: Workers = HERE
+) -> Report:
     """Bring indexed files up to date under the names that they have, even if those lead through a link."""
-    return _update(store, {Path(source): Path(source) for source in sources}, embedder, None, wait=False)
+    paths = {Path(source): Path(source) for source in sources}
+    return _update(store, paths, embedder, None, workers, wait=False)
 
 
 def _update(
@@ -66,13 +71,14 @@ def _update(
     paths: Mapping[Path, Path],
     embedder: "Callable[[], Embedder] | None",
     layout: "Layout | None",
+    workers: Workers,
     *,
     wait: bool,
 ) -> Report:
     patience = None if wait else _SHORT_WAIT_SECONDS
     roots = list(map(source_name, paths.values()))
     before = store.catalog()
-    plan = make_plan(before.files, paths, layout)
+    plan = make_plan(before.files, paths, layout, store.home.machine)
     after = before
     try:
         if plan.changes_content:
@@ -80,16 +86,16 @@ def _update(
 
             with writing(store, patience) as writer:
                 if writer.catalog.files != before.files:
-                    plan = make_plan(writer.catalog.files, paths, layout)
+                    plan = make_plan(writer.catalog.files, paths, layout, store.home.machine)
                 before = writer.catalog
-                ingest(writer, plan)
+                ingest(writer, plan, workers)
                 after = writer.catalog
         elif plan.restamped:
             _restamp(store, before, plan.restamped)
         if embedder and upkeep.count_pending(store.catalog(), roots):
             from comboqa.index.embed import embed_pending
 
-            embed_pending(store, roots, embedder, patience)
+            embed_pending(store, roots, embedder, patience, workers)
         _tidy(store, None if wait else 0)
     except BusyError as error:
         logger.warning("%s Going on with what it has finished so far.", error)
@@ -103,7 +109,7 @@ def remove(store: Store, paths: Sequence[Path]) -> Report:
         # After an interrupted removal the path is gone from the catalog, and the purge is still to do.
         if not under(catalog.files, spellings([path])) and not catalog.must_purge:
             raise UsageError(
-                f"{source_name(path)} is not in the index at {store.folder}. "
+                f"{source_name(path)} is not in the index at {store.location}. "
                 "Give a file or a folder that was indexed."
             )
     if not paths:
@@ -120,10 +126,10 @@ def remove(store: Store, paths: Sequence[Path]) -> Report:
 
 def _restamp(store: Store, seen: Catalog, restamped: Mapping[str, FileRecord]) -> None:
     """This only spares the next update some hashing, so a busy or read-only index goes without."""
-    with suppress(ComboQAError, OSError), locked(store.folder, WRITE_LOCK, 0):
-        if store.catalog() is seen:
+    with suppress(ComboQAError, OSError), locked(store.home, WRITE_LOCK, 0):
+        if store.latest_catalog() is seen:
             files = {**seen.files, **restamped}
-            write_catalog(store.folder, replace(seen, revision=seen.revision + 1, files=files))
+            write_catalog(store.home, replace(seen, revision=seen.revision + 1, files=files))
 
 
 def _tidy(store: Store, patience: float | None) -> None:

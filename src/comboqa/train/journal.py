@@ -9,10 +9,9 @@ from typing import Any, TypeVar
 
 from comboqa.progress import progress
 from comboqa.train.processes import accelerator, share
+from comboqa.workers import GROUP, HERE, Workers, groups
 
 Item = TypeVar("Item")
-
-_GROUP = 24
 
 
 def digest(parts: Iterable[object]) -> str:
@@ -31,8 +30,8 @@ def make_private(folder: Path) -> None:
 
 
 class Journal:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, workers: Workers = HERE) -> None:
+        self._folder, self._workers = folder, workers
 
     def map(
         self, task: str, context: object, work: Callable[[Sequence[Item]], list[Any]], items: Sequence[Item]
@@ -58,13 +57,13 @@ class Journal:
     ) -> None:
         make_private(self._folder)
         path = self._folder / f"{stem}.{accelerator().process_index}.jsonl"
+        results = self._workers.map(work, groups((item for _, item in waiting), GROUP))
         with path.open("a", encoding="utf-8") as lines, progress(task, len(waiting)) as advance:
-            for start in range(0, len(waiting), _GROUP):
-                keys, group = zip(*waiting[start : start + _GROUP], strict=True)
+            for entry in zip((key for key, _ in waiting), results, strict=True):
                 # The line break comes first, to close a line that an interruption cut short.
-                lines.writelines(f"\n{json.dumps(entry)}" for entry in zip(keys, work(group), strict=True))
+                lines.write(f"\n{json.dumps(entry)}")
                 lines.flush()
-                advance(len(group))
+                advance(1)
 
     def _read(self, stem: str) -> dict[str, Any]:
         results = {}

@@ -1,6 +1,6 @@
 """Mine silver labels from a file's worth of questions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -33,10 +33,14 @@ def mine_example(reader: Reader, example: Example) -> Silver:
 
 
 def mine_labels(
-    gathered: Sequence[Example], reader_name: str, settings: MiningSettings, journal: Journal
+    gathered: Sequence[Example],
+    reader_name: str,
+    settings: MiningSettings,
+    journal: Journal,
+    loaded: Callable[[], Reader] | None = None,
 ) -> list[Labelled]:
-    """The questions that got any label."""
-    reader = Lazy(lambda: FidReader.load(reader_name))
+    """The questions that got any label. `loaded` gives that reader, if the caller has it already."""
+    reader = loaded or Lazy(lambda: FidReader.load(reader_name))
 
     def work(examples: Sequence[Example]) -> list[Any]:
         return list(map(silver_json, side_by_side(partial(mine_example, reader()), examples)))
@@ -56,11 +60,14 @@ def mine_to_file(
     examples: Sequence[Example], inputs: Inputs, settings: MiningSettings, out: Path
 ) -> list[Labelled]:
     """The journal stays beside the labels, so that mining a longer file costs only its new questions."""
-    journal = out.with_name(f"{out.name}.journal")
-    if out.exists() and not journal.is_dir():
+    folder, qa = out.with_name(f"{out.name}.journal"), inputs.qa
+    if out.exists() and not folder.is_dir():
         raise UsageError(f"{out} exists, and was not written by mining. Give another name, or delete it.")
-    reader = inputs.qa.stages.setup.judges()["reader"]
-    labelled = mine_labels(inputs.gather(examples, Journal(journal)), reader, settings, Journal(journal))
+    if (reader := qa.stages.setup.judges()["reader"]) == "llm":
+        raise UsageError("Mining needs a T5 reader, not the language model. Give one as --reader.")
+    journal = Journal(folder, qa.workers)
+    gathered = inputs.gather(examples, journal)
+    labelled = mine_labels(gathered, reader, settings, journal, lambda: qa.stages.reader())
     with main_alone() as main:
         if main:
             write_labels(out, labelled)
