@@ -12,7 +12,7 @@ _POSSIBLE_END = re.compile(
     r"|(?P<line>\n))"
 )
 _NEXT_WORD = re.compile(r"\s*+[\"'‘“«(\[¿¡]*+(\w*+)(\.?)")
-_LAST_WORD = re.compile(r"[\w.]*\Z")
+_WORD_OR_NOTHING = re.compile(r"[\w.]*")
 _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.)*[^\W\d_]|Ph\.D|[BM]\.Sc")
 _ITEM_NUMBER = re.compile(r"(?:^|\n) *\d{1,3}(?:\.\d{1,3})*\Z")
 _LOOK_BACK = 24
@@ -54,9 +54,10 @@ def _ends_sentence(text: str, match: re.Match[str]) -> bool:
     if match["stop"] != ".":
         return True
     before = text[max(0, match.start() - _LOOK_BACK) : match.start()]
-    last = _LAST_WORD.search(before)
-    word = last[0] if last else ""
-    if word.lower() in _NEVER_LAST or _ITEM_NUMBER.search(before):
+    # Matched backwards, since a search would try every start.
+    last = _WORD_OR_NOTHING.match(before[::-1])
+    word = last[0][::-1] if last else ""
+    if word.lower() in _NEVER_LAST or (word[-1:].isdigit() and _ITEM_NUMBER.search(before)):
         return False
     if word.lower() in _BEFORE_NUMBER and next_word[:1].isdigit():
         return False

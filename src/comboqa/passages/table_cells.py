@@ -7,12 +7,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal
 
-from comboqa.sources.grid import Cell, GridRow, PlainCells
+from comboqa.sources.grid import MAX_COLUMN_SPAN, Cell, GridRow, PlainCells
 
 Value = Literal["blank", "text", "year", "number", "date"]
-
-MAX_COLUMN_SPAN = 1000
-"""HTML's own limit."""
 
 _PLACEHOLDER = re.compile(r"\W*|n/?a|n\.a\.|nm|nan|null|none|nil|tb[acd]|unknown|#\S+", re.IGNORECASE)
 _YEAR = re.compile(r"(1[89]|20)\d\d([-–/]\d\d(\d\d)?)?( ?\([a-z0-9]\))?")

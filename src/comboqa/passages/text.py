@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
 from comboqa.passages.sentences import sentence_spans
 from comboqa.records import Kind, Passage
@@ -21,11 +21,14 @@ _COLONS = ":："
 
 _IDEOGRAPHS = "\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer
-_WORD = re.compile(rf"[^\s{_IDEOGRAPHS}{_UNSPACED}]{{1,24}}|[{_IDEOGRAPHS}]{{1,2}}|[{_UNSPACED}]{{1,5}}")
+_LONGEST_WORD = 24
+_WORD = re.compile(
+    rf"[^\s{_IDEOGRAPHS}{_UNSPACED}]{{1,{_LONGEST_WORD}}}|[{_IDEOGRAPHS}]{{1,2}}|[{_UNSPACED}]{{1,5}}"
+)
+_UNSPACED_LETTER = re.compile(f"[{_IDEOGRAPHS}{_UNSPACED}]")
 
 
-@dataclass(frozen=True, slots=True)
-class _Piece:
+class _Piece(NamedTuple):
     """What a passage is never cut inside: a sentence or a list item, or part of a very long one."""
 
     text: str
@@ -40,6 +43,10 @@ class _Piece:
 
 def word_count(text: str) -> int:
     """Words, where a few characters of a script without spaces, or of a long code, count as one."""
+    spaced = text.split()
+    is_plain = text.isascii() or not _UNSPACED_LETTER.search(text)
+    if is_plain and max(map(len, spaced), default=0) <= _LONGEST_WORD:
+        return len(spaced)  # only for speed
     return len(_WORD.findall(text))
 
 
@@ -112,7 +119,7 @@ def _with_lead_ins(pieces: Iterable[_Piece]) -> Iterator[_Piece]:
             held, lead_in = piece, ""
             continue
         if held is None:
-            yield replace(piece, lead_in=lead_in)
+            yield piece._replace(lead_in=lead_in)
             continue
         introduces = held.text[-1] in _COLONS or held.words <= _LEAD_IN_WORDS
         lead_in = _ending(held.text) if introduces else ""
@@ -121,7 +128,7 @@ def _with_lead_ins(pieces: Iterable[_Piece]) -> Iterator[_Piece]:
             yield _Piece(text, held.gap, held.words + piece.words, place, is_list=True)
         else:
             yield held
-            yield replace(piece, lead_in=lead_in)
+            yield piece._replace(lead_in=lead_in)
         held = None
     if held:
         yield held

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import overload
+from typing import NamedTuple, overload
+
+MAX_COLUMN_SPAN = 1000
+"""HTML's own limit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +40,7 @@ class PlainCells(Sequence[Cell]):
         return PlainCells(self.texts[index]) if isinstance(index, slice) else Cell(self.texts[index])
 
 
-@dataclass(frozen=True, slots=True)
-class GridRow:
+class GridRow(NamedTuple):
     cells: Sequence[Cell]
     location: str
     """Such as "line 12", "page 3, row 4" or "table 2, row 5"."""

@@ -10,21 +10,22 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from comboqa.sources import files
 from comboqa.sources.blocks import Block, Place, Prose, Title
-from comboqa.sources.grid import Cell, Grid, GridRow
+from comboqa.sources.grid import MAX_COLUMN_SPAN, Cell, Grid, GridRow
 from comboqa.sources.html_content import is_unread
 from comboqa.sources.outline import Outline, joined, one_line, raised, tidy, word_set, wrap_gap
 
 LINE_ATTRIBUTE = "data-source-line"
 
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)(?=[\s/>])([^<>]*+)")
+_DIGITS = re.compile(r"\s*(\d{1,9})")
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _CONTAINERS = frozenset({"article", "blockquote", "div", "ol", "section", "table", "ul"})
 _BLOCKS = _CONTAINERS | word_set(
     "address aside caption center dd details dl dt fieldset figcaption figure footer form header hr legend "
     "li main p pre summary td th tr"
 )
+_STRUCTURE = _BLOCKS | _HEADINGS | {"br", "sup"}
 _NUMBERED = _BLOCKS | _HEADINGS | {"a", "br", "img", "span"}
-_MAX_COLUMN_SPAN = 1000  # HTML's own limit
 _LAYOUT_CELL_CHARACTERS = 1000
 
 
@@ -78,7 +79,7 @@ def _line(element: LexborNode, default: int) -> int:
 
 
 def _number(element: LexborNode, attribute: str, default: int) -> int:
-    digits = re.match(r"\s*(\d{1,9})", element.attributes.get(attribute) or "")
+    digits = _DIGITS.match(element.attributes.get(attribute) or "")
     return int(digits[1]) if digits else default
 
 
@@ -106,18 +107,24 @@ class _Walker:
     def _children(self, element: LexborNode) -> None:
         self._depth += 1
         files.check_nesting(self._depth)
-        for child in element.iter(include_text=True):
+        # Inline elements are opened in place, since old pages never close their <font>s, and nest thousands.
+        pending = list(element.iter(include_text=True))[::-1]
+        while pending:
+            child = pending.pop()
             if child.is_text_node:
                 self._text(child.text_content or "")
-            elif child.is_element_node and not is_unread(child):
-                self._element(child)
-            else:
+            elif not child.is_element_node or is_unread(child):
                 self._line += (child.html or "").count("\n")
+            else:
+                self._line = _line(child, self._line)
+                if child.tag in _STRUCTURE:
+                    self._element(child)
+                else:
+                    pending += reversed(list(child.iter(include_text=True)))
         self._depth -= 1
 
     def _element(self, element: LexborNode) -> None:
         tag = element.tag
-        self._line = _line(element, self._line)
         if tag in _HEADINGS:
             self._heading(element)
         elif tag == "table":
@@ -130,10 +137,8 @@ class _Walker:
             self._gap = " " if self._item_numbers else "\n"
         elif tag == "sup":
             self._text(raised(self._runs[-1][1] if self._runs and not self._gap else "", element.text()))
-        elif tag in _BLOCKS:
-            self._block(element)
         else:
-            self._children(element)
+            self._block(element)
 
     def _text(self, text: str) -> None:
         for index, line in enumerate(text.split("\n")):
@@ -246,7 +251,7 @@ def _rows_left(rows: list[LexborNode]) -> list[int]:
 
 def _spans(cell: LexborNode, rows_left: int) -> tuple[int, int]:
     rows = min(_number(cell, "rowspan", 1) or rows_left, rows_left)
-    return rows, min(_number(cell, "colspan", 1) or 1, _MAX_COLUMN_SPAN)
+    return rows, min(_number(cell, "colspan", 1) or 1, MAX_COLUMN_SPAN)
 
 
 def _is_layout(table: LexborNode, rows: list[tuple[LexborNode, list[LexborNode]]]) -> bool:

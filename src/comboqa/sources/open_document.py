@@ -21,7 +21,7 @@ _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _SPACES = {f"{_TEXT}s", f"{_TEXT}tab", f"{_TEXT}line-break"}
 
 
-def ods_sheets(path: Path) -> Iterator[Sheet]:
+def sheets(path: Path) -> Iterator[Sheet]:
     files.check_archive(path)
     with zipfile.ZipFile(path) as archive:
         if b"encryption-data" in archive.read("META-INF/manifest.xml"):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 from comboqa.sources.blocks import Place, PlaceUnit, Prose
 
@@ -25,7 +25,7 @@ def tidy(text: str) -> str:
     line = " ".join(text.split())
     if not line.isprintable():
         line = " ".join(_INVISIBLE.sub("", line).split())
-    if line.isascii():
+    if is_normalized("NFKC", line):
         return line
     return normalize("NFC", _LIGATURE.sub(lambda joint: normalize("NFKC", joint[0]), line))
 

@@ -43,15 +43,22 @@ def _is_next_row(above: Line, line: Line) -> bool:
 
 def _phrases(line: Line) -> list[Word]:
     """The line's words, joined wherever only a space parts them."""
-    phrases = [line.words[0]]
+    runs, right = [[line.words[0]]], line.words[0].box.right
     for word in line.words[1:]:
-        text, box = phrases[-1]
         # Accounts set the currency sign at the far left of its column.
-        if word.box.left - box.right > _COLUMN_GAP * line.size and text not in ("$", "€", "£", "¥"):
-            phrases.append(word)
+        is_apart = word.box.left - right > _COLUMN_GAP * line.size
+        if is_apart and not (len(runs[-1]) == 1 and runs[-1][0].text in ("$", "€", "£", "¥")):
+            runs.append([word])
+            right = word.box.right
         else:
-            phrases[-1] = Word(f"{text} {word.text}", box._replace(right=max(box.right, word.box.right)))
-    return phrases
+            runs[-1].append(word)
+            right = max(right, word.box.right)
+    return list(map(_phrase, runs))
+
+
+def _phrase(words: list[Word]) -> Word:
+    right = max([word.box.right for word in words])
+    return Word(" ".join([word.text for word in words]), words[0].box._replace(right=right))
 
 
 def _aligned_table(run: list[tuple[Line, list[Word]]]) -> Sequence[Line | Table]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from comboqa.sources.grid import Cell
@@ -28,23 +29,31 @@ def around(*points: tuple[float, float]) -> Box:
     return Box(min(xs), min(ys), max(xs), max(ys))
 
 
+def between(corner: tuple[float, float], opposite: tuple[float, float]) -> Box:
+    """`around` for two points, in a third of the time: every word needs one."""
+    (left, top), (right, bottom) = corner, opposite
+    if right < left:
+        left, right = right, left
+    return Box(left, top, right, bottom) if top <= bottom else Box(left, bottom, right, top)
+
+
 class Word(NamedTuple):
     text: str
     box: Box
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Line:
     words: tuple[Word, ...]
     size: float
     is_bold: bool
     page: int
 
-    @property
+    @cached_property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
 
-    @property
+    @cached_property
     def box(self) -> Box:
         first, last = self.words[0].box, self.words[-1].box
         # The longest word is not a superscript.

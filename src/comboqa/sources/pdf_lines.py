@@ -12,7 +12,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from comboqa.sources.outline import raised, tidy
-from comboqa.sources.pdf_layout import Box, Line, ToScreen, Word, around
+from comboqa.sources.pdf_layout import Box, Line, ToScreen, Word, between
 
 # PDFium writes a hyphen at the end of a line as one of these, and leaves the line break out.
 _BREAK_HYPHENS = "\ufffe\x02"
@@ -61,7 +61,7 @@ def _words(handle: object, line: re.Match[str], to_screen: ToScreen) -> Iterator
                 raw.FPDFText_GetLooseCharBox(handle, start, first)
                 raw.FPDFText_GetLooseCharBox(handle, end - 1, last)
                 corners = to_screen(first.left, first.top), to_screen(last.right, last.bottom)
-                yield Word(shown, around(*corners)), start
+                yield Word(shown, between(*corners)), start
 
 
 def _rise(one: Box, other: Box) -> float:
@@ -115,6 +115,8 @@ def _parted_at_small_digits(handle: object, word: str, start: int) -> list[tuple
 
 def _without_note_marks(line: Line) -> Line:
     """Small raised digits are a footnote's mark, but after 10, a unit or a variable they are a power."""
+    if not any(word.text.isdigit() or word.text[0] == "⁄" for word in line.words):
+        return line
     words = [line.words[0]]
     for index, word in enumerate(line.words[1:], start=1):
         text, box = words[-1]

@@ -13,7 +13,7 @@ import pypdfium2.raw as raw
 from comboqa.errors import UnreadableFileError
 from comboqa.sources.outline import tidy
 from comboqa.sources.pdf_forms import filled_fields
-from comboqa.sources.pdf_layout import RULE_THICKNESS, Box, Page, ToScreen, around
+from comboqa.sources.pdf_layout import RULE_THICKNESS, Box, Page, ToScreen, around, between
 from comboqa.sources.pdf_lines import read_lines
 
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents
@@ -81,7 +81,7 @@ def _rules(page: pdfium.PdfPage, to_screen: ToScreen) -> Iterator[Box]:
         raw.FPDFPath_GetDrawMode(path.raw, fill, is_stroked)
         for points in _straight_outlines(path, to_screen):
             # A wide filled shape is shading, whose edges need not be those of a cell.
-            sides = [around(*side) for side in pairwise(points)]
+            sides = [between(*side) for side in pairwise(points)]
             for box in sides if is_stroked.value else [around(*points)] if fill.value else []:
                 thickness, length = sorted((box.right - box.left, box.bottom - box.top))
                 if thickness <= RULE_THICKNESS < length:

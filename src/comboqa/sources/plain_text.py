@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from comboqa.errors import UnreadableFileError
 from comboqa.sources import files
@@ -21,8 +21,7 @@ _HELD_CHARACTERS = 1_000_000
 """Past this, a paragraph is handed on in parts, so that a file without blank lines streams too."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Line:
+class _Line(NamedTuple):
     number: int
     text: str
     is_indented: bool

@@ -1,6 +1,7 @@
 """PowerPoint decks: each slide's title, text, tables, chart data and speaker notes."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -84,10 +85,11 @@ def _text(shape: Shape, place: Place, headings: tuple[str, ...]) -> Iterator[Pro
 
 
 def _table_rows(table: Table) -> Iterator[list[Cell]]:
-    for index, row in enumerate(table.rows):
+    # python-pptx lists all rows to give any one, so going through `table.rows` takes quadratic time.
+    for index, (_, row) in enumerate(groupby(table.iter_cells(), key=lambda cell: cell._tc.getparent())):
         yield [
             Cell(one_line(cell.text.splitlines(), is_header=index == 0), cell.span_height, cell.span_width)
-            for cell in row.cells
+            for cell in row
             if not cell.is_spanned
         ]
 
@@ -100,10 +102,14 @@ def _chart_rows(chart: Chart) -> Iterator[list[Cell]]:
     except (NotImplementedError, ValueError):  # python-pptx does not read three-dimensional or stock charts
         return
     yield [Cell("", is_header=True), *(Cell(tidy(each.name), is_header=True) for each in series)]
-    columns = [each.values for each in series]
+    columns = list(map(_points, series))
     for index, category in enumerate(plots[0].categories if plots else ()):
-        values = [column[index] if index < len(column) else None for column in columns]
-        yield [Cell(tidy(category)), *(Cell("" if value is None else f"{value:.15g}") for value in values)]
+        yield [Cell(tidy(category)), *(Cell(column.get(index, "")) for column in columns)]
+
+
+def _points(series: Any) -> dict[int, str]:
+    """By position. `series.values` would search the whole series for each."""
+    return {point.idx: f"{point.value:.15g}" for point in series._element.xpath("c:val//c:pt")}
 
 
 def _chart_title(chart: Chart) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -33,6 +34,14 @@ class Role:
     """The bullet or number that Word draws before the paragraph, indented by its level."""
 
 
+class _Layout(NamedTuple):
+    """What a paragraph or a style says of outline and numbering. None leaves it to the style above."""
+
+    level: str | None = None
+    list_name: str | None = None
+    depth: str | None = None
+
+
 class Styles:
     """Counts numbered paragraphs as it goes, so ask it about each once, in order."""
 
@@ -44,18 +53,26 @@ class Styles:
             for name, instance in _by_attribute(numbering, "num", "numId").items()
         }
         self._counts: defaultdict[str, dict[int, int]] = defaultdict(dict)
+        self._resolved: dict[str | None, tuple[Role, _Layout]] = {}
 
     def role(self, paragraph: Element) -> Role:
-        chain = [paragraph, *self._inherited(setting(paragraph, "pPr", "pStyle"))]
-        names = [(setting(style, "name") or "").lower() for style in chain[1:]]
-        named_levels = (int(name[-1]) - 1 for name in names if re.fullmatch(r"heading \d", name))
-        level = int(_first(chain, "outlineLvl") or next(named_levels, BODY_LEVEL))
-        return Role(
-            is_title=names[:1] == ["title"],
-            is_contents=any(name.startswith("toc ") for name in names),
-            heading_level=level if level < BODY_LEVEL else None,
-            marker=self._marker(_first(chain, "numPr", "numId"), int(_first(chain, "numPr", "ilvl") or 0)),
-        )
+        name = setting(paragraph, "pPr", "pStyle")
+        if name not in self._resolved:
+            self._resolved[name] = self._resolve(name)
+        role, inherited = self._resolved[name]
+        layout = _layout(paragraph, inherited)
+        level = int(layout.level or BODY_LEVEL)
+        marker = self._marker(layout.list_name, int(layout.depth or 0))
+        return Role(role.is_title, role.is_contents, level if level < BODY_LEVEL else None, marker)
+
+    def _resolve(self, style_name: str | None) -> tuple[Role, _Layout]:
+        chain = list(self._inherited(style_name))
+        names = [(setting(style, "name") or "").lower() for style in chain]
+        named_levels = (str(int(name[-1]) - 1) for name in names if re.fullmatch(r"heading \d", name))
+        layout = _Layout(level=next(named_levels, None))
+        for style in reversed(chain):
+            layout = _layout(style, layout)
+        return Role(names[:1] == ["title"], any(name.startswith("toc ") for name in names)), layout
 
     def _inherited(self, name: str | None) -> Iterator[Element]:
         seen = set()
@@ -89,8 +106,14 @@ def _by_attribute(parent: Element | None, tag: str, attribute: str) -> dict[str,
     return {child.get(W + attribute, ""): child for child in children}
 
 
-def _first(chain: list[Element], *path: str) -> str | None:
-    return next(filter(None, (setting(element, "pPr", *path) for element in chain)), None)
+def _layout(element: Element, inherited: _Layout) -> _Layout:
+    properties = element.find(W + "pPr")
+    numbering = None if properties is None else properties.find(W + "numPr")
+    return _Layout(
+        setting(properties, "outlineLvl") or inherited.level,
+        setting(numbering, "numId") or inherited.list_name,
+        setting(numbering, "ilvl") or inherited.depth,
+    )
 
 
 def _numeral(number: int, style: str) -> str:
