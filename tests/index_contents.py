@@ -31,7 +31,7 @@ def contents(store):
     catalog = store.catalog()
     texts, vectors = {}, {}
     if catalog.files:
-        table = snapshot.connect(store.folder).open_table(TABLE_NAME, version=catalog.version)
+        table = snapshot.connect(store.home).open_table(TABLE_NAME, version=catalog.version)
         for row in table.to_arrow().sort_by("key").to_pylist():
             assert row["embedded"] == (row.get("vector") is not None)
             texts.setdefault(row["source"], []).append(row["text"])

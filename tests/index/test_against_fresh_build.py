@@ -73,7 +73,7 @@ class Folder(RuleBasedStateMachine):
     @rule(query=st.sampled_from(WORDS), k=st.integers(1, 6))
     def search(self, query, k):
         fresh = Store(str(self.base / "fresh"))
-        shutil.rmtree(fresh.folder, ignore_errors=True)
+        shutil.rmtree(fresh.location, ignore_errors=True)
         for store in (self.store, fresh):
             update(store, [self.docs], HashingEmbedder)
         assert contents(self.store) == contents(fresh)

@@ -6,6 +6,7 @@ import resource
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hashing_embedder import HashingEmbedder
@@ -14,7 +15,7 @@ from indexer_process import index_editions, index_in_small_steps, write_edition
 
 from comboqa.errors import ComboQAError
 from comboqa.index import sync, writer
-from comboqa.index.folder import EMBED_LOCK, WRITE_LOCK, locked
+from comboqa.index.home import EMBED_LOCK, WRITE_LOCK, locked
 from comboqa.index.sync import remove, update
 from comboqa.records import Scope
 
@@ -68,7 +69,9 @@ def test_a_kill_at_any_moment_leaves_each_file_wholly_old_or_wholly_new(store, d
     assert editions(store) == [15] * 4
     assert store.status().embedded == 4 * 26
     remove(store, [docs])
-    assert not any(b"edition" in path.read_bytes() for path in store.folder.rglob("*") if path.is_file())
+    assert not any(
+        b"edition" in path.read_bytes() for path in Path(store.location).rglob("*") if path.is_file()
+    )
 
 
 @pytest.mark.parametrize("failing_write", range(4))
@@ -117,7 +120,9 @@ def test_an_interrupted_removal_is_purged_by_the_next_update(store, docs, monkey
         with pytest.raises(TypeError):
             remove(store, [docs / "secret"])
     update(store, [docs / "open"], None)
-    assert not any(b"qzxwvjk" in path.read_bytes() for path in store.folder.rglob("*") if path.is_file())
+    assert not any(
+        b"qzxwvjk" in path.read_bytes() for path in Path(store.location).rglob("*") if path.is_file()
+    )
 
 
 def test_writers_at_once_take_turns(store, docs):
@@ -171,11 +176,11 @@ def test_a_caller_that_will_not_wait_goes_on_with_what_is_there(store, docs, mon
     monkeypatch.setattr(sync, "_SHORT_WAIT_SECONDS", 0.01)
     write(docs, {"a.txt": "Alpha."})
     update(store, [docs], None)
-    with locked(store.folder, WRITE_LOCK):
+    with locked(store.home, WRITE_LOCK):
         assert update(store, [docs], None).unchanged == 1
         write(docs, {"b.txt": "Beta."})
         assert update(store, [docs], None, wait=False).added == 0
-    with locked(store.folder, EMBED_LOCK):
+    with locked(store.home, EMBED_LOCK):
         assert update(store, [docs], HashingEmbedder, wait=False).added == 1
     assert (found(store, "beta"), store.status().embedded) == (["b.txt"], 0)
     assert caplog.text.count("Another process is updating") == 2

@@ -159,7 +159,7 @@ def test_a_table_comes_back_whole_and_in_order(library):
     store, folder = library
     chunks = list(passages_of(folder / "plants.csv"))
     assert len(chunks) > 1
-    assert store.table_passages(chunks[0].source, chunks[0].table) == chunks
+    assert list(store.table_passages(chunks[0].source, chunks[0].table)) == chunks
 
 
 def test_facts_about_a_rare_entity_come_before_a_hub(library):
@@ -197,12 +197,12 @@ def test_a_lone_surrogate_in_a_passage_does_not_stop_indexing(store, docs, monke
 def test_opening_and_searching_create_nothing(store):
     assert (found(store, "alpha"), store.kinds(), store.status().files) == ([], set(), 0)
     assert store.embedder == DEFAULT_EMBEDDER
-    assert not store.folder.exists()
+    assert not Path(store.location).exists()
 
 
 def test_an_open_store_sees_updates_and_rebuilds(store, docs):
     for text in ("Alpha", "Gamma"):
-        shutil.rmtree(store.folder, ignore_errors=True)
+        shutil.rmtree(store.location, ignore_errors=True)
         write(docs, {"a.txt": text})
         update(Store(store.location), [docs], None)
         assert [passage.text for passage in store.keyword_search("alpha gamma", 5, Scope())] == [text]
@@ -240,7 +240,7 @@ def test_a_newer_or_damaged_catalog_is_refused(docs, content, message):
 def test_a_damaged_table_is_reported_with_the_way_to_rebuild(store, docs):
     write(docs, {"a.txt": "Alpha."})
     update(store, [docs], None)
-    shutil.rmtree(store.folder / f"{TABLE_NAME}.lance" / "data")
+    shutil.rmtree(Path(store.location) / f"{TABLE_NAME}.lance" / "data")
     with pytest.raises(ComboQAError, match=r"cannot be read.*rebuild"):
         found(store, "alpha")
 
@@ -260,7 +260,7 @@ def test_a_large_table_gets_a_vector_index_that_agrees_with_exact_search(
     texts = [f"topic{n % 20} " * 3 + " ".join(map(str, random.integers(500, size=9))) for n in range(2_100)]
     write(docs, {"c.jsonl": corpus(texts)})
     update(store, [docs], lambda: embedder)
-    table = snapshot.connect(store.folder).open_table(TABLE_NAME)
+    table = snapshot.connect(store.home).open_table(TABLE_NAME)
     assert index_type in [index.index_type for index in table.list_indices()]
 
     vectors = embedder.embed_passages(texts)
@@ -290,7 +290,7 @@ def test_in_a_large_table_embedding_moves_no_row_and_doubles_no_vector(
 
     def check():
         assert (
-            snapshot.connect(store.folder).open_table(TABLE_NAME).index_stats("words_idx").num_unindexed_rows
+            snapshot.connect(store.home).open_table(TABLE_NAME).index_stats("words_idx").num_unindexed_rows
             == 0
         )
         nearest = store.vector_search(embedder.embed_queries(["early"])[0], 1_000, Scope())

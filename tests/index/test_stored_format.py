@@ -35,7 +35,7 @@ def test_it_opens_whole(stored):
     assert fact.parts[0].fields == (("", "Lyon Works"), ("founder", "Ada Roy"))
     source = "/example/plants.csv"
     row = Part("site: Lyon; staff: 140", "line 2", (("site", "Lyon"), ("staff", "140")))
-    assert stored.table_passages(source, "line 1") == [
+    assert list(stored.table_passages(source, "line 1")) == [
         Passage("site, staff\nLyon, 140", "plants", source, "line 2", "table", parts=(row,), table="line 1")
     ]
 
@@ -52,8 +52,8 @@ def test_it_can_be_changed(stored, docs, embedder):
 
 
 def layout(store):
-    header, files = map(json.loads, (store.folder / CATALOG_NAME).read_text().splitlines())
-    table = snapshot.connect(store.folder).open_table(TABLE_NAME)
+    header, files = map(json.loads, (Path(store.location) / CATALOG_NAME).read_text().splitlines())
+    table = snapshot.connect(store.home).open_table(TABLE_NAME)
     indexes = {index.name: index.index_details for index in table.list_indices()}
     return header["format"], list(header), {tuple(record) for record in files.values()}, table.schema, indexes
 

@@ -21,7 +21,9 @@ def never():
 
 
 def on_disk(store, content):
-    return [path for path in store.folder.rglob("*") if path.is_file() and content in path.read_bytes()]
+    return [
+        path for path in Path(store.location).rglob("*") if path.is_file() and content in path.read_bytes()
+    ]
 
 
 def test_edited_shortened_and_deleted_files_leave_nothing_stale(store, docs):
@@ -156,7 +158,7 @@ def test_a_path_that_never_existed_is_refused_before_anything_is_made(store, doc
         update(store, [docs, docs / "nothing"], None)
     with pytest.raises(UsageError, match="not in the index"):
         remove(store, [docs / "nothing"])
-    assert not store.folder.exists()
+    assert not Path(store.location).exists()
 
 
 def test_a_renamed_folder_leaves_its_old_name_when_its_new_one_is_indexed(store, docs, embedder):
@@ -322,10 +324,10 @@ def test_disk_use_stays_bounded_over_many_edits(store, docs, embedder, monkeypat
 
 def test_the_folder_is_private_and_hidden_from_git(store, docs):
     write(docs, {"a.txt": "Alpha."})
-    store.folder.mkdir(mode=0o755)
+    Path(store.location).mkdir(mode=0o755)
     update(store, [docs], None)
-    assert stat.S_IMODE(store.folder.stat().st_mode) == 0o700
-    assert (store.folder / ".gitignore").read_text() == "*\n"
+    assert stat.S_IMODE(Path(store.location).stat().st_mode) == 0o700
+    assert (Path(store.location) / ".gitignore").read_text() == "*\n"
 
 
 def test_a_folder_with_other_files_is_not_taken_over(docs):

@@ -6,7 +6,7 @@ from hashing_embedder import HashingEmbedder
 from index_contents import contents, write
 
 from comboqa.index import sync
-from comboqa.index.folder import WRITE_LOCK, locked
+from comboqa.index.home import WRITE_LOCK, locked
 from comboqa.index.store import Store
 from comboqa.records import Scope
 from comboqa.retrieve.fresh import FreshRetriever
@@ -59,7 +59,7 @@ def test_a_changed_file_gives_way_while_another_process_writes(store, search, tm
     write(tmp_path, {"a.txt": "Lyon.", "b.txt": "Lyon is far from here."})
     sync.update(store, [tmp_path], None)
     write(tmp_path, {"a.txt": "Oslo."})
-    with locked(store.folder, WRITE_LOCK):
+    with locked(store.home, WRITE_LOCK):
         assert search("Lyon") == [("b.txt", "Lyon is far from here.")]
 
 

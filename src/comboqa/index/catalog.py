@@ -120,10 +120,6 @@ def write_catalog(home: Home, catalog: Catalog) -> None:
     """The caller holds the write lock."""
     header = {each.name: getattr(catalog, each.name) for each in fields(catalog) if each.name != "files"}
     files = {source: _as_stored(record) for source, record in catalog.files.items()}
-    if not hasattr(home, "lag"):
-        from comboqa.index.folder import Folder
-
-        home = Folder(str(home))
     lines = json.dumps({"format": catalog.format, **header}), json.dumps(files), ""
     home.replace_catalog("\n".join(lines).encode())
 

@@ -9,8 +9,7 @@ from typing import BinaryIO
 
 from comboqa.errors import ComboQAError, UsageError
 from comboqa.index.catalog import CATALOG_NAME
-from comboqa.index.home import EMBED_LOCK, WRITE_LOCK, BusyError, Lock, brief  # noqa: F401
-from comboqa.index.home import locked as _locked
+from comboqa.index.home import WRITE_LOCK, Lock, brief
 
 _DRAFT_NAME = "comboqa-index.draft"
 _NOT_CONTENT = {WRITE_LOCK, _DRAFT_NAME, ".DS_Store", "lost+found"}
@@ -88,7 +87,3 @@ class _FileLock:
 
     def release(self) -> None:
         self._lock.release()
-
-
-def locked(folder, name, patience=None):
-    return _locked(Folder(str(folder)), name, patience)

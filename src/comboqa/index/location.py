@@ -30,6 +30,6 @@ def home_at(location: str) -> Home:
             ". _ - =. Keys go in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and the server's address in "
             "AWS_ENDPOINT_URL."
         )
-    from comboqa.index.bucket import Bucket
+    from comboqa.index.s3.bucket import Bucket
 
     return Bucket(parts[1], "/".join(filter(None, parts[2].split("/"))))

@@ -49,7 +49,7 @@ class Plan:
 
 
 def make_plan(
-    files: Mapping[str, FileRecord], roots: Mapping[Path, Path], layout: "Layout | None", machine: str = ""
+    files: Mapping[str, FileRecord], roots: Mapping[Path, Path], layout: "Layout | None", machine: str
 ) -> Plan:
     """`roots` maps each path that was asked for to its indexed name. With no `layout`, files keep theirs."""
     paths = list(roots)

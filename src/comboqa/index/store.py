@@ -5,8 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from comboqa.errors import ComboQAError, UsageError
 from comboqa.index import filters, upkeep
@@ -34,6 +33,7 @@ if TYPE_CHECKING:
     from comboqa.models.kinds import Floats
 
 _EVERYTHING = Scope()
+_Found = TypeVar("_Found", bound=Iterable[Passage])
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,6 @@ class Store:
     def __init__(self, location: str, embedder: str | None = None) -> None:
         self.home = home_at(location)
         self.location = self.home.location
-        self.folder = Path(self.location)
         self._lock = threading.RLock()
         self._connection: Any = None
         self._table: Any = None
@@ -128,7 +127,7 @@ class Store:
             anywhere, limit, lambda table, view, k: snapshot.match(table, "entities", terms, k, view.where)
         )
 
-    def table_passages(self, source: str, table: str) -> list[Passage]:
+    def table_passages(self, source: str, table: str) -> Iterable[Passage]:
         """All the chunks of one table, in order."""
         from comboqa.index import snapshot
 
@@ -196,7 +195,9 @@ class Store:
             self.catalog()
             return self._view(scope)
 
-    def _read(self, scope: Scope, k: int, query: Callable[[Any, _View, int], list[Passage]]) -> list[Passage]:
+    def _read(
+        self, scope: Scope, k: int, query: Callable[[Any, _View, int], _Found]
+    ) -> _Found | list[Passage]:
         """Query the committed version, and start again if a writer deletes it meanwhile."""
         failed_on = None
         while True:
@@ -227,7 +228,7 @@ class Store:
         from comboqa.index import snapshot
 
         if self._connection is None:
-            self._connection = snapshot.connect(self.home if hasattr(snapshot, "Home") else self.folder)
+            self._connection = snapshot.connect(self.home)
         if self._table is None:
             self._table = self._connection.open_table(TABLE_NAME, version=self._catalog.version)
         return self._table

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 @contextmanager
 def writing(store: Store, patience: float | None = None) -> Iterator["Writer"]:
     """Hold the write lock, creating the index if need be. What is not committed inside is discarded."""
-    from comboqa.index import snapshot
     from comboqa.index.writer import Writer
 
     home = store.home
@@ -27,7 +26,7 @@ def writing(store: Store, patience: float | None = None) -> Iterator["Writer"]:
         with locked(home, WRITE_LOCK, patience):
             if not store.latest_catalog().created:
                 write_catalog(home, Catalog(created=time.time_ns()))
-            yield Writer(home if hasattr(snapshot, "Home") else store.folder, store.latest_catalog())
+            yield Writer(home, store.latest_catalog())
     except (OSError, RuntimeError, ValueError) as error:
         raise home.cannot_write(error) from error
 
