@@ -3,7 +3,10 @@ BIN := .venv/bin
 READY := .venv/ready
 ASK := $(BIN)/comboqa ask --index .venv/demo-index
 
-.PHONY: demo test lint constraints
+# The environment is installed uncompiled, so without bytecode every process would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint wheel bench constraints
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -26,6 +29,15 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel: $(READY)
+	rm -f dist/comboqa-*.whl
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
+	$(BIN)/python .ci/check_wheel.py dist/comboqa-*.whl
+
+bench: $(READY)
+	$(if $(DATA),,$(error Give the data folder: make bench DATA=FOLDER))
+	$(BIN)/python -m benchmarks.speed "$(DATA)" $(ARGS)
 
 constraints:
 	{ head -1 constraints.txt; $(BIN)/pip freeze --exclude-editable | sed 's/+cpu//'; } > constraints.new
