@@ -88,6 +88,19 @@ def test_changes_to_the_index_are_seen_without_a_restart(serve, sharing_models):
     assert client.get("/status").json()["files"] == 1
 
 
+def test_a_file_that_is_added_to_a_served_folder_is_found(serve, sharing_models):
+    Path("papers").mkdir()
+    Path("papers/mill.txt").write_text("The mill grinds rye.")
+    service = Service(sharing_models("index"), NEVER, [Path("papers")])
+    service.start()
+    client = serve(service)
+    assert client.get("/files").json()["total"] == 1
+
+    Path("papers/dam.txt").write_text("The Orla dam was finished in 1962.")
+    assert "dam.txt" in found(client, DAM)
+    assert client.get("/files").json()["total"] == 2
+
+
 def test_with_paths_nothing_else_of_the_index_is_served(serve, sharing_models):
     for name in ("public/plant.txt", "private/pay.txt", "private/scan.tiff"):
         Path(name).parent.mkdir(exist_ok=True)

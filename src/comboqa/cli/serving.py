@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Option, echo
+from typer import Option, echo
 
 from comboqa.cli import flags
 from comboqa.options import DEFAULT_INDEX, Options
@@ -14,14 +14,10 @@ from comboqa.options import DEFAULT_INDEX, Options
 if TYPE_CHECKING:
     from comboqa.server.service import Service
 
-Paths = Annotated[list[Path] | None, Argument(metavar="[PATH]...", show_default=False)]
 
-_MODELS = ("llm", "llm_url", "reader", "reranker", "embedder", "scorer", "verdict", "fact_quota")
-
-
+@flags.with_models()
 def serve(
-    context: Context,
-    paths: Paths = None,
+    paths: flags.OptionalPaths = None,
     port: Annotated[int, Option(min=0, max=65_535, metavar="N", help="0 takes any free port.")] = 8765,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Any but loopback needs a token in COMBOQA_TOKEN.")
@@ -36,14 +32,8 @@ def serve(
     generate: flags.Generate = Options.generate,
     passages: flags.Passages = Options.passages,
     samples: flags.Samples = Options.samples,
-    fact_quota: flags.FactQuota = None,
-    llm: flags.Llm = None,
-    llm_url: flags.LlmUrl = None,
-    reader: flags.Reader = None,
-    reranker: flags.Reranker = None,
-    embedder: flags.Embedder = None,
-    scorer: flags.Scorer = None,
-    verdict: flags.Verdict = None,
+    *,
+    models: flags.Models,
 ) -> None:
     """Serve a web page and an HTTP API.
 
@@ -55,7 +45,9 @@ def serve(
     # The port comes first, so that a mistake is told before the wait for the models.
     listener, access = open_port(host, port, os.environ.get("COMBOQA_TOKEN", ""), allow_host or [])
     with listener:
-        service = _service(context, paths, Options(generate=generate, passages=passages, samples=samples))
+        service = _service(
+            index, models, paths, Options(generate=generate, passages=passages, samples=samples)
+        )
         service.start()
         server = Server(service, access, WorkQueue(workers, queue))
         # Having shut down, uvicorn raises the signal again. Either one is a normal end for a server.
@@ -65,21 +57,15 @@ def serve(
             server.run([listener])
 
 
+@flags.with_models()
 def mcp(
-    context: Context,
-    paths: Paths = None,
+    paths: flags.OptionalPaths = None,
     index: flags.Index = DEFAULT_INDEX,
     generate: flags.Generate = Options.generate,
     passages: flags.Passages = Options.passages,
     samples: flags.Samples = Options.samples,
-    fact_quota: flags.FactQuota = None,
-    llm: flags.Llm = None,
-    llm_url: flags.LlmUrl = None,
-    reader: flags.Reader = None,
-    reranker: flags.Reranker = None,
-    embedder: flags.Embedder = None,
-    scorer: flags.Scorer = None,
-    verdict: flags.Verdict = None,
+    *,
+    models: flags.Models,
 ) -> None:
     """Offer ask and search to an MCP client.
 
@@ -87,13 +73,12 @@ def mcp(
     """
     from comboqa.server.tools import create_server
 
-    service = _service(context, paths, Options(generate=generate, passages=passages, samples=samples))
+    service = _service(index, models, paths, Options(generate=generate, passages=passages, samples=samples))
     create_server(service).run("stdio")
 
 
-def _service(context: Context, paths: list[Path] | None, defaults: Options) -> "Service":
+def _service(index: str, models: flags.Models, paths: list[Path] | None, defaults: Options) -> "Service":
     from comboqa.api import ComboQA
     from comboqa.server.service import Service
 
-    qa = ComboQA(context.params["index"], **{name: context.params[name] for name in _MODELS})
-    return Service(qa, defaults, paths or [])
+    return Service(ComboQA(index, **models), defaults, paths or [])

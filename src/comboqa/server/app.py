@@ -84,12 +84,12 @@ def _api(service: Service, queue: WorkQueue) -> APIRouter:
     @api.get("/status", response_model=schemas.Status)
     def status() -> Reply:
         """The record that `comboqa status --json` prints."""
-        return Reply(service.status())
+        return Reply(service.collection.status())
 
     @api.get("/files", response_model=schemas.Files)
     def files(match: str = "") -> Reply:
         """The indexed files whose path holds `match`, in any letter case."""
-        return Reply(service.files(match))
+        return Reply(service.collection.files(match))
 
     return api
 

@@ -9,8 +9,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from comboqa.errors import ComboQAError, UsageError
+from comboqa.server.collection import EmptyIndexError
 from comboqa.server.schemas import MAX_BODY_BYTES
-from comboqa.server.service import EmptyIndexError
 from comboqa.server.work import DroppedError, OverloadedError
 
 TOO_LARGE = f"The request is larger than the limit of {MAX_BODY_BYTES:,} bytes. Send less text."
