@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -96,17 +97,20 @@ class Inputs:
         # The passages of MDR's files are chains already.
         hops = 1 if any(each.record.get("chained") for each in examples) else settings.hops
         options = Options(needs, passages=settings.passages, samples=settings.samples, hops=hops)
-        stages = self.qa.stages
         prompt = CHAIN if settings.hops == 2 else {"ask": ASK, "genread": GENREAD}[settings.prompt]
-        stages.generator = PromptedGenerator(stages.llm, prompt)
 
         def work(questions: Sequence[Question]) -> list[Any]:
+            # A copy, so that the caller's own questions keep their prompt.
+            stages = copy(self.qa.stages)
+            stages.generator = PromptedGenerator(stages.llm, prompt)
             self.qa.prepare(questions, options, Scope())
             return list(map(_gathered, Pipeline(stages, options, Scope()).gather(questions)))
 
         asked = [self._trimmed(example.question) for example in examples]
         searches = any(question.retrieved is None for question in asked)
-        context = self.identity(needs), searches and stages.store().location
+        if searches:
+            self.qa.share_index(Scope())
+        context = self.identity(needs), searches and self.qa.stages.store().location
         found = journal.map("Gathering passages", context, work, asked)
         return [
             replace(each, question=Question(each.question.text, tuple(map(_passage, ctxs)), tuple(generated)))

@@ -22,6 +22,8 @@ from comboqa.train.settings import Training
 
 logger = logging.getLogger(__name__)
 
+_BF16_INSTRUCTIONS = ("avx512_bf16", "amx_bf16", "bf16")
+
 Lesson = TypeVar("Lesson")
 Predict = Callable[[Sequence[Lesson]], list[Any]]
 
@@ -71,7 +73,10 @@ def fit(
 
 
 def _precision(bf16: bool) -> Any:
-    return torch.autocast(torch.device(device()).type, torch.bfloat16, enabled=bf16)
+    """On a CPU with no instructions for it, bf16 is many times slower than float, and is left off."""
+    kind = torch.device(device()).type
+    is_fast = kind != "cpu" or any(map(torch.cpu.get_capabilities().get, _BF16_INSTRUCTIONS))
+    return torch.autocast(kind, torch.bfloat16, enabled=bf16 and is_fast)
 
 
 class _Loss(torch.nn.Module):  # type: ignore[misc]

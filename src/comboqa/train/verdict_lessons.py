@@ -12,9 +12,9 @@ from comboqa.progress import progress
 from comboqa.read.verdict import Slate, Verdict
 from comboqa.records import Scope
 from comboqa.train.verdict import Lesson, fit_verdict, held_out_verdicts, measure
+from comboqa.workers import GROUP, groups
 
 LEAST_ANSWERED = 20
-_GROUP = 24
 # Holds the weights near the shipped ones, so that dozens of questions adjust them and thousands replace them.
 _PENALTY = 10.0
 
@@ -46,8 +46,7 @@ def refit(qa: ComboQA, examples: Sequence[Example], options: Options) -> Refit:
 def _lessons(qa: ComboQA, examples: Sequence[Example], options: Options) -> list[Lesson]:
     pipeline, lessons = Pipeline(qa.stages, options, Scope()), []
     with progress("Reading", len(examples)) as advance:
-        for start in range(0, len(examples), _GROUP):
-            group = examples[start : start + _GROUP]
+        for group in groups(examples, GROUP):
             questions = [example.question for example in group]
             qa.prepare(questions, options, Scope())
             cases = pipeline.gather(questions)
