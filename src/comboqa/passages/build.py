@@ -18,7 +18,7 @@ from comboqa.records import Passage
 from comboqa.sources import files, formats
 from comboqa.sources.blocks import Block, Entry, Prose, Title
 from comboqa.sources.grid import Grid
-from comboqa.sources.outline import tidy, word_set
+from comboqa.sources.typed_text import tidy, word_set
 
 _QUOTED_CAUSE_LENGTH = 120
 _CAPTION_WORDS = 25

@@ -2,7 +2,7 @@
 
 import re
 
-from comboqa.sources.outline import word_set
+from comboqa.sources.typed_text import word_set
 
 _CLOSERS = "\"'’”»)\\]"
 _POSSIBLE_END = re.compile(

@@ -18,7 +18,7 @@ MAX_CELL_CHARACTERS = 10_000_000
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 100
 _DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-_DPR_HEADER = "id\ttext\ttitle"
+_DPR_HEADER = re.compile(r'"?id"?\t"?text"?\t"?title"?\s*', re.IGNORECASE)
 
 
 def read(path: Path) -> Iterator[Block]:
@@ -27,18 +27,18 @@ def read(path: Path) -> Iterator[Block]:
         sample = list(islice(stream, _SAMPLE_LINES))
         if not sample:
             return
-        if sample[0].rstrip("\n") == _DPR_HEADER:
+        if _DPR_HEADER.fullmatch(sample[0]):
             yield from _entries(_rows(chain(["\n"], sample[1:], stream), "\t"))
             return
         if declared := _DECLARATION.fullmatch(sample[0]):
             separator, sample[0] = declared[1], "\n"
         else:
-            separator = _separator(sample, "\t" if ".tsv" in map(str.lower, path.suffixes) else ",")
+            separator = _separator(sample, "\t" if files.suffix(path) == ".tsv" else ",")
         yield from sheet_grids(Sheet("", _rows(chain(sample, stream), separator)), _locate)
 
 
 def _locate(row: SheetRow) -> str:
-    return f"line {row.first}" if row.first == row.last else f"lines {row.first}-{row.last}"
+    return str(Place("line", row.first, row.last))
 
 
 def _separator(sample: Sequence[str], usual: str) -> str:
@@ -97,7 +97,7 @@ def _entries(rows: Iterable[SheetRow]) -> Iterator[Entry]:
     for row in rows:
         if not any(row.texts):
             continue
-        if len(row.texts) not in (2, 3):
+        if len(row.texts) == 1 or any(row.texts[3:]):
             raise UnreadableFileError(
                 f"line {row.first} has {len(row.texts)} cells, but the header names an id, a text and a "
                 "title; put a text that holds a tab in quotation marks"

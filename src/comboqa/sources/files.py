@@ -33,12 +33,22 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _MAX_MESS = 1.0
 _SAMPLE_BYTES = 1 << 16
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-_SUFFIXES = re.compile(r"(?<=.)(\.triples\.tsv|\.[^.]+)?(\.gz)?$", re.IGNORECASE)
+_SUFFIXES = re.compile(r"(\.triples\.tsv|\.[^.]+)?(\.gz)?$", re.IGNORECASE)
 
 
 def stem(path: Path) -> str:
     """The file's name without `.gz` and without the suffix of its format."""
-    return _SUFFIXES.sub("", path.name, count=1)
+    return _SUFFIXES.sub("", path.name, count=1) or path.name
+
+
+def suffix(path: Path) -> str:
+    """The suffix of the file's format, in small letters and without `.gz`."""
+    found = _SUFFIXES.search(path.name.lower())
+    return (found and found[1]) or ""
+
+
+def password_protected() -> UnreadableFileError:
+    return UnreadableFileError("it is password-protected; save a copy without a password")
 
 
 def cannot_open(error: OSError) -> str:

@@ -10,7 +10,6 @@ RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
 PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": "http://www.w3.org/2001/XMLSchema#"}
 
-TYPE = RDF + "type"
 VALUE = RDF + "value"
 REIFICATION = (RDF + "subject", RDF + "predicate", RDF + "object")
 

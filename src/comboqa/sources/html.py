@@ -1,56 +1,32 @@
 """HTML, read as a browser shows it. Nothing that a page refers to is fetched."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import count, groupby
+from itertools import count
 from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from comboqa.sources import files
 from comboqa.sources.blocks import Block, Place, Prose, Title
-from comboqa.sources.grid import MAX_COLUMN_SPAN, Cell, Grid, GridRow
+from comboqa.sources.grid import Cell, Grid, GridRow
 from comboqa.sources.html_content import is_unread
-from comboqa.sources.outline import Outline, joined, one_line, raised, tidy, word_set, wrap_gap
-
-LINE_ATTRIBUTE = "data-source-line"
-
-_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)(?=[\s/>])([^<>]*+)")
-_DIGITS = re.compile(r"\s*(\d{1,9})")
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_CONTAINERS = frozenset({"article", "blockquote", "div", "ol", "section", "table", "ul"})
-_BLOCKS = _CONTAINERS | word_set(
-    "address aside caption center dd details dl dt fieldset figcaption figure footer form header hr legend "
-    "li main p pre summary td th tr"
+from comboqa.sources.html_lines import BLOCKS, HEADINGS, line_of, number_in, number_lines
+from comboqa.sources.html_tables import (
+    cell_spans,
+    is_layout,
+    nested_grid,
+    rows_left,
+    shown_children,
+    table_rows,
 )
-_STRUCTURE = _BLOCKS | _HEADINGS | {"br", "sup"}
-_NUMBERED = _BLOCKS | _HEADINGS | {"a", "br", "img", "span"}
-_LAYOUT_CELL_CHARACTERS = 1000
+from comboqa.sources.outline import Outline, joined
+from comboqa.sources.typed_text import one_line, raised, tidy, wrap_gap
+
+_STRUCTURE = BLOCKS | HEADINGS | {"br", "sup"}
 
 
 def read(path: Path) -> Iterator[Block]:
     yield from blocks_of(number_lines(files.read_text(path), 1))
-
-
-def number_lines(markup: str, first_line: int) -> str:
-    """Write each element's line into its start tag, since the parser keeps no positions."""
-    line, position, depth = first_line, 0, 0
-
-    def number(tag: re.Match[str]) -> str:
-        nonlocal line, position, depth
-        is_end, name = bool(tag[1]), tag[2].lower()
-        if name in _CONTAINERS:
-            # Checked before parsing, whose time grows with the square of the depth.
-            depth = max(0, depth - 1) if is_end else depth + 1
-            files.check_nesting(depth)
-        if is_end or name not in _NUMBERED:
-            return tag[0]
-        line += markup.count("\n", position, tag.end())
-        position = tag.end()
-        return f"<{name} {LINE_ATTRIBUTE}={line} {tag[3]}"
-
-    return _TAG.sub(number, markup)
 
 
 def blocks_of(markup: str, title: str = "") -> list[Block]:
@@ -60,7 +36,7 @@ def blocks_of(markup: str, title: str = "") -> list[Block]:
     root = mains[0] if len(mains) == 1 else page.body
     if root is None:
         return []
-    walker = _Walker(_line(root, 1), count(1))
+    walker = _Walker(line_of(root, 1), count(1))
     blocks = walker.blocks_in(root)
     stated = page.css_first("head > title")
     title = title or _title(tidy(stated.text()) if stated else "", walker.top_headings)
@@ -72,15 +48,6 @@ def _title(stated: str, top_headings: list[str]) -> str:
     if len(top_headings) == 1 and (not stated or top_headings[0] in stated):
         return top_headings[0]
     return stated
-
-
-def _line(element: LexborNode, default: int) -> int:
-    return _number(element, LINE_ATTRIBUTE, default)
-
-
-def _number(element: LexborNode, attribute: str, default: int) -> int:
-    digits = _DIGITS.match(element.attributes.get(attribute) or "")
-    return int(digits[1]) if digits else default
 
 
 class _Walker:
@@ -116,7 +83,7 @@ class _Walker:
             elif not child.is_element_node or is_unread(child):
                 self._line += (child.html or "").count("\n")
             else:
-                self._line = _line(child, self._line)
+                self._line = line_of(child, self._line)
                 if child.tag in _STRUCTURE:
                     self._element(child)
                 else:
@@ -125,7 +92,7 @@ class _Walker:
 
     def _element(self, element: LexborNode) -> None:
         tag = element.tag
-        if tag in _HEADINGS:
+        if tag in HEADINGS:
             self._heading(element)
         elif tag == "table":
             self._table(element)
@@ -172,7 +139,7 @@ class _Walker:
 
     def _list(self, element: LexborNode) -> None:
         self._end_paragraph()
-        self._item_numbers.append(_number(element, "start", 1) if element.tag == "ol" else None)
+        self._item_numbers.append(number_in(element, "start", 1) if element.tag == "ol" else None)
         self._block(element)
         self._item_numbers.pop()
 
@@ -180,7 +147,7 @@ class _Walker:
         self._end_paragraph()
         number = self._item_numbers[-1] if self._item_numbers else None
         if number is not None:
-            number = _number(element, "value", number)
+            number = number_in(element, "value", number)
             self._item_numbers[-1] = number + 1
         self._marker = "  " * (len(self._item_numbers) - 1) + ("- " if number is None else f"{number}. ")
         self._block(element)
@@ -199,7 +166,9 @@ class _Walker:
         only = element.first_child
         if only is None or (only.is_text_node and only.next is None):
             return tidy(element.text()), []
-        blocks = _Walker(_line(element, self._line), self._table_numbers, self._depth + 1).blocks_in(element)
+        blocks = _Walker(line_of(element, self._line), self._table_numbers, self._depth + 1).blocks_in(
+            element
+        )
         lines = [
             line.strip().removeprefix("- ") if block.is_list else line
             for block in blocks
@@ -210,15 +179,15 @@ class _Walker:
 
     def _table(self, table: LexborNode) -> None:
         self._end_paragraph()
-        rows = _rows(table)
-        if _is_layout(table, rows):
+        rows = table_rows(table)
+        if is_layout(table, rows):
             self._block(table)
             return
         number = next(self._table_numbers)
-        captions = [self._flattened(each, is_header=True)[0] for each in _shown(table, "caption")]
+        captions = [self._flattened(each, is_header=True)[0] for each in shown_children(table, "caption")]
         caption, headings = " ".join(captions), self._outline.headings()
-        lines = [_line(row, self._line) for row, _ in rows]
-        rows_left = _rows_left([row for row, _ in rows])
+        lines = [line_of(row, self._line) for row, _ in rows]
+        room = rows_left([row for row, _ in rows])
         grid_rows, nested = [], []
         for index, (row, elements) in enumerate(rows):
             cells: list[Cell] = []
@@ -226,48 +195,9 @@ class _Walker:
                 is_header = element.tag == "th" or (row.parent is not None and row.parent.tag == "thead")
                 text, inner = self._flattened(element, is_header=is_header)
                 label = text or (cells[0].text if cells else "")
-                nested += [_inside(grid, headings, caption, label) for grid in inner]
-                cells.append(Cell(text, *_spans(element, rows_left[index]), is_header))
+                nested += [nested_grid(grid, headings, caption, label) for grid in inner]
+                cells.append(Cell(text, *cell_spans(element, room[index]), is_header))
             # Where rows share a line, the line alone does not find a row.
             within = f", table {number}, row {index + 1}" if lines[0] == lines[1] else ""
             grid_rows.append(GridRow(cells, f"line {lines[index]}{within}"))
         self._blocks += [Grid(grid_rows, headings, caption), *nested]
-
-
-def _shown(parent: LexborNode, *tags: str) -> list[LexborNode]:
-    return [child for child in parent.iter() if child.tag in tags and not is_unread(child)]
-
-
-def _rows(table: LexborNode) -> list[tuple[LexborNode, list[LexborNode]]]:
-    groups = [*_shown(table, "thead", "tbody"), *_shown(table, "tfoot")]
-    return [(row, _shown(row, "td", "th")) for group in groups for row in _shown(group, "tr")]
-
-
-def _rows_left(rows: list[LexborNode]) -> list[int]:
-    """How far a cell in each row may span: to the end of the table's head, body or foot."""
-    groups = groupby(rows, key=lambda row: row.parent and row.parent.mem_id)
-    return [left for _, group in groups for left in range(len(list(group)), 0, -1)]
-
-
-def _spans(cell: LexborNode, rows_left: int) -> tuple[int, int]:
-    rows = min(_number(cell, "rowspan", 1) or rows_left, rows_left)
-    return rows, min(_number(cell, "colspan", 1) or 1, MAX_COLUMN_SPAN)
-
-
-def _is_layout(table: LexborNode, rows: list[tuple[LexborNode, list[LexborNode]]]) -> bool:
-    """Whether the table only arranges the page, so that its cells are ordinary text."""
-    if len(rows) < 2 or table.attributes.get("role") in ("presentation", "none"):
-        return True
-    cells = [cell for _, row in rows for cell in row]
-    if any(cell.tag == "th" for cell in cells) or _shown(table, "caption", "thead"):
-        return False
-    return all(len(row) < 2 for _, row in rows) or any(
-        cell.css_first("table, h1, h2, h3") is not None
-        or len(cell.text(strip=True)) > _LAYOUT_CELL_CHARACTERS
-        for cell in cells
-    )
-
-
-def _inside(grid: Grid, headings: tuple[str, ...], caption: str, label: str) -> Grid:
-    """As in UniK-QA, a nested table stands alone, captioned by the table and the cell that hold it."""
-    return replace(grid, headings=headings, caption=" | ".join(filter(None, (caption, label, grid.caption))))

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from comboqa.sources.outline import word_set
+from comboqa.sources.typed_text import word_set
 
 _UNREAD_TAGS = word_set(
     "annotation audio canvas datalist del dialog head iframe nav noframes noscript object rp rt s "

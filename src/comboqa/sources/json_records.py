@@ -1,16 +1,14 @@
-"""JSON and JSON Lines. Records become table rows, their long texts prose, and a BEIR corpus its entries."""
+"""JSON values to blocks. Records become table rows, and their long texts prose."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
-from comboqa.errors import UnreadableFileError
 from comboqa.sources import files
-from comboqa.sources.blocks import Block, Entry, Place, Prose
+from comboqa.sources.blocks import Block, Place, Prose
 from comboqa.sources.grid import Grid, GridRow, PlainCells
 
 PROSE_CHARACTERS = 300
@@ -19,95 +17,20 @@ PROSE_CHARACTERS = 300
 _BATCH = 200
 _NAMING_KEYS = ("title", "name", "label", "subject", "id")
 _MAX_NAME_CHARACTERS = 120
-_BEIR_FIELDS = ({"_id", "title", "text"}, {"_id", "title", "text", "metadata"})
-# Numbers stay as they were written: 1.50 keeps its zero, and a long id its digits.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 
 _Fields = dict[str, str]
 
 
-def read(path: Path) -> Iterator[Block]:
-    from comboqa.sources import wikidata
-
-    is_document = path.name.lower().removesuffix(".gz").endswith(".json")
-    if is_document and wikidata.is_wikidata(path):
-        yield from wikidata.read(path)
-    elif not _has_a_value_a_line(path, is_expected=not is_document):
-        yield from _document(path)
-    else:
-        yield from _lines(path)
-
-
-def _has_a_value_a_line(path: Path, *, is_expected: bool) -> bool:
-    """Many programs write JSON Lines under `.json`, and some an indented document under `.jsonl`."""
-    with files.open_text(path) as stream:
-        lines = list(islice(filter(str.strip, _bounded_lines(stream)), 2))
-    if is_expected:
-        return not lines or lines[0].strip() not in ("[", "{")
-    if len(lines) < 2:
-        return not lines
-    try:
-        _DECODER.decode(lines[0])
-    except (json.JSONDecodeError, RecursionError):
-        return False
-    return True
-
-
-def _bounded_lines(stream: Any) -> Iterator[str]:
-    while line := stream.readline(files.MAX_WHOLE_BYTES + 1):
-        files.check_size(len(line), files.MAX_WHOLE_BYTES)
-        yield line
-
-
-def _parse(text: str, first_line: int = 1) -> Any:
-    try:
-        return _DECODER.decode(text.rstrip())
-    except json.JSONDecodeError as error:
-        raise UnreadableFileError(
-            f"line {first_line + error.lineno - 1}, column {error.colno} is not valid JSON "
-            f"({error.msg.removesuffix(' at')}); correct it there"
-        ) from error
-    except RecursionError:
-        files.check_nesting(files.MAX_NESTING + 1)
-
-
-def _document(path: Path) -> Iterator[Block]:
-    document = _parse(files.read_text(path))
-    first = document[0] if isinstance(document, list) and document else document
-    if isinstance(first, dict) and "@context" in first:
-        from comboqa.sources import rdf
-
-        yield from rdf.read(path)
-        return
+def document_blocks(document: Any) -> Iterator[Block]:
+    """A list of records, an object of them, or one."""
     items = document if isinstance(document, list) else [document]
     if _is_keyed_records(document):
-        items = [{"key": key, **value} for key, value in document.items()]
+        items = _with_keys(document)
     numbered = ((Place("record", number, number), item) for number, item in enumerate(items, start=1))
-    yield from _blocks(numbered, is_alone=len(items) == 1)
+    return record_blocks(numbered, is_alone=len(items) == 1)
 
 
-def _lines(path: Path) -> Iterator[Block]:
-    with files.open_text(path) as stream:
-        numbered = enumerate(_bounded_lines(stream), start=1)
-        values = (
-            (Place("line", number, number), _parse(line, number)) for number, line in numbered if line.strip()
-        )
-        first = list(islice(values, 1))
-        if first and isinstance(first[0][1], dict) and set(first[0][1]) in _BEIR_FIELDS:
-            yield from (_entry(place, value) for place, value in chain(first, values))
-        else:
-            yield from _blocks(chain(first, values), is_alone=False)
-
-
-def _entry(place: Place, value: Any) -> Entry:
-    if not isinstance(value, dict) or not all(isinstance(value.get(key), str) for key in ("_id", "text")):
-        raise UnreadableFileError(
-            f'{place} lacks the "_id" or the "text" that a BEIR corpus has on every line; add it'
-        )
-    return Entry(value["_id"], str(value.get("title") or ""), value["text"], place)
-
-
-def _blocks(values: Iterable[tuple[Place, Any]], *, is_alone: bool) -> Iterator[Block]:
+def record_blocks(values: Iterable[tuple[Place, Any]], *, is_alone: bool = False) -> Iterator[Block]:
     """Records are taken in batches, each of which adds a piece to every table."""
     values = iter(values)
     first = list(islice(values, 2))
@@ -173,7 +96,7 @@ def _leaves(value: Any, keys: tuple[str, ...], depth: int) -> Iterator[tuple[tup
     """The strings and the lists of records under a value, each with the keys that lead to it."""
     files.check_nesting(depth)
     if keys and _is_keyed_records(value):
-        yield keys, [{"key": key, **item} for key, item in value.items()], depth
+        yield keys, _with_keys(value), depth
     elif isinstance(value, dict):
         for key, item in value.items():
             yield from _leaves(item, (*keys, key), depth + 1)
@@ -193,6 +116,10 @@ def _is_keyed_records(value: Any) -> bool:
         return False
     first, second = islice(value.values(), 2)
     return 2 * len(first.keys() & second.keys()) > max(len(first), len(second))
+
+
+def _with_keys(records: dict[str, Any]) -> list[dict[str, Any]]:
+    return [{"key": key, **record} for key, record in records.items()]
 
 
 def _is_row(value: Any) -> bool:
@@ -217,15 +144,16 @@ def _without_surrogates(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _label(keys: Iterable[str]) -> str:
+@lru_cache(maxsize=4096)
+def _label(keys: tuple[str, ...]) -> str:
     return _without_surrogates(" ".join(" ".join(keys).replace("_", " ").split()))
 
 
 def _name(texts: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
     """The field that says what the record is about: a title, a name or the like, else the first."""
     short = [(label, text) for label, text in texts if len(text) <= _MAX_NAME_CHARACTERS]
-    named = [pair for key in _NAMING_KEYS for pair in short if pair[0].casefold() == key]
-    return (named or short)[:1]
+    named = [pair for pair in short if pair[0].casefold() in _NAMING_KEYS]
+    return (sorted(named, key=lambda pair: _NAMING_KEYS.index(pair[0].casefold())) or short)[:1]
 
 
 def _grid_rows(rows: list[tuple[_Fields, str]]) -> Iterator[GridRow]:

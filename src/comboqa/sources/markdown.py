@@ -11,6 +11,7 @@ from markdown_it.token import Token
 
 from comboqa.sources import files, html
 from comboqa.sources.blocks import Block
+from comboqa.sources.html_lines import LINE_ATTRIBUTE, number_lines
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+ *[:=])(?P<fields>(?:.*\n)*?)\1[ \t]*(?:\n|\Z)")
 _TITLE_FIELD = re.compile(r"""^title *[:=] *(["']?)(?![>|])(.+?)\1 *$""", re.IGNORECASE | re.MULTILINE)
@@ -74,15 +75,15 @@ def _prepare(token: Token) -> None:
         return
     line = token.map[0] + 1
     if token.type == "html_block":
-        token.content = html.number_lines(token.content, line)
+        token.content = number_lines(token.content, line)
     elif token.type in ("fence", "code_block"):
         token.content = _preformatted(token.content, line + (token.type == "fence"))
         token.type = "html_block"
     elif token.nesting == 1:
-        token.attrSet(html.LINE_ATTRIBUTE, line)
+        token.attrSet(LINE_ATTRIBUTE, line)
         token.hidden = False
 
 
 def _preformatted(text: str, line: int) -> str:
     # HTML drops a line break that directly follows <pre>, which would shift the count.
-    return f"<pre {html.LINE_ATTRIBUTE}={line}><code>{escape(text)}</code></pre>"
+    return f"<pre {LINE_ATTRIBUTE}={line}><code>{escape(text)}</code></pre>"

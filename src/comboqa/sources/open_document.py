@@ -25,7 +25,7 @@ def sheets(path: Path) -> Iterator[Sheet]:
     files.check_archive(path)
     with zipfile.ZipFile(path) as archive:
         if b"encryption-data" in archive.read("META-INF/manifest.xml"):
-            raise UnreadableFileError("it is password-protected; save a copy without a password")
+            raise files.password_protected()
         with archive.open("content.xml") as content:
             hidden_styles = set()
             sheet = _SheetSoFar()

@@ -9,14 +9,15 @@ from comboqa.errors import UnreadableFileError
 from comboqa.records import shown_path
 from comboqa.sources.blocks import Block, Place, Prose, Title
 from comboqa.sources.grid import Grid, GridRow
-from comboqa.sources.outline import LIST_MARKER, Outline, as_item, joined, margin_notes
+from comboqa.sources.outline import Outline, joined, margin_notes
 from comboqa.sources.pdf_aligned_tables import with_aligned_tables
 from comboqa.sources.pdf_layout import Line, Page, Table
 from comboqa.sources.pdf_pages import read_pages
 from comboqa.sources.pdf_ruled_tables import with_ruled_tables
 from comboqa.sources.pdf_text import Typography, running_lines
+from comboqa.sources.typed_text import LIST_MARKER, as_item
 
-_logger = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 _NO_TEXT = "it has no text, so it is scanned or blank; run OCR on it first"
 _CONTINUED = re.compile(r"(?:^|[(–—-] ?)(?:continued|cont'd|cont\.)(?: on next page)?\)?$", re.IGNORECASE)
 
@@ -50,7 +51,7 @@ def _check_for_scans(path: Path, pages: list[Page], running: set[Line]) -> None:
         raise UnreadableFileError(_NO_TEXT)
     if scanned := [page.number for page in textless if page.is_pictured]:
         message = "%s: left out %d page(s) of pictures, from page %d; run OCR on the file to include them"
-        _logger.warning(message, shown_path(str(path)), len(scanned), scanned[0])
+        logger.warning(message, shown_path(str(path)), len(scanned), scanned[0])
 
 
 def _blocks(items: Iterable[Line | Table], typography: Typography) -> Iterator[Block]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from comboqa.sources.grid import Cell
-from comboqa.sources.outline import LIST_MARKER
 from comboqa.sources.pdf_layout import Line, Table, Word
+from comboqa.sources.typed_text import LIST_MARKER
 
 _COLUMN_GAP = 1.0
 """In font sizes. A space between words is about a third of one."""

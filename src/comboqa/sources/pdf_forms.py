@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from comboqa.sources.outline import tidy
+from comboqa.sources.typed_text import tidy
 
 
 def filled_fields(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Iterator[str]:

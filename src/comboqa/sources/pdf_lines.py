@@ -11,8 +11,8 @@ from dataclasses import replace
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from comboqa.sources.outline import raised, tidy
 from comboqa.sources.pdf_layout import Box, Line, ToScreen, Word, between
+from comboqa.sources.typed_text import raised, tidy
 
 # PDFium writes a hyphen at the end of a line as one of these, and leaves the line break out.
 _BREAK_HYPHENS = "\ufffe\x02"

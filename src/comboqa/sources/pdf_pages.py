@@ -10,11 +10,11 @@ from pathlib import Path
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from comboqa.errors import UnreadableFileError
-from comboqa.sources.outline import tidy
+from comboqa.sources.files import password_protected
 from comboqa.sources.pdf_forms import filled_fields
 from comboqa.sources.pdf_layout import RULE_THICKNESS, Box, Page, ToScreen, around, between
 from comboqa.sources.pdf_lines import read_lines
+from comboqa.sources.typed_text import tidy
 
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents
 _MAX_PATH_SEGMENTS = 2000
@@ -30,7 +30,7 @@ def read_pages(path: Path) -> tuple[str, list[Page]]:
             document = pdfium.PdfDocument(stream)
         except pdfium.PdfiumError as error:
             if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-                raise UnreadableFileError("it is password-protected; save a copy without one") from error
+                raise password_protected() from error
             raise
         with closing(document):
             if document.get_formtype() == raw.FORMTYPE_ACRO_FORM:

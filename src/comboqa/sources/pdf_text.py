@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
-from comboqa.sources.outline import LIST_MARKER, PAGE_NUMBER, wrap_gap
+from comboqa.sources.outline import PAGE_NUMBER
 from comboqa.sources.pdf_layout import Line, Page, Word, around
+from comboqa.sources.typed_text import LIST_MARKER, wrap_gap
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'’”)]*$")

@@ -10,13 +10,16 @@ from typing import NamedTuple
 from comboqa.errors import UnreadableFileError
 from comboqa.sources import files
 from comboqa.sources.blocks import Block, Place, Prose
-from comboqa.sources.outline import LIST_MARKER, Outline, as_item, joined, tidy, wrap_gap
+from comboqa.sources.outline import Outline, joined
+from comboqa.sources.typed_text import LIST_MARKER, as_item, tidy, wrap_gap
 
 _RULE = re.compile(r"([-=~^*_#])\1{2,}")
 _RECORD_START = re.compile(r"\[|\d+[-/:.]\d|[A-Z][a-z]{2} +\d+ \d\d:|[A-Z]{4,8}\b|[^\W\d][\w -]{0,24}: ")
 """How a line of a log or a form begins: a time, a level or a label."""
 _NARROWEST_WRAP = 40
 _FULL_LINE = 0.7
+_USUAL_WRAP = 60
+_PUNCTUATED = re.compile(r"[.!?…][\"'’”)]*(?: |$)|[,;:]$")
 _HELD_CHARACTERS = 1_000_000
 """Past this, a paragraph is handed on in parts, so that a file without blank lines streams too."""
 
@@ -65,6 +68,10 @@ def _paragraphs(path: Path) -> Iterator[list[_Line]]:
 def _blocks(lines: list[_Line], headings: tuple[str, ...]) -> Iterator[Prose]:
     """The paragraph's text and each of its list items."""
     width = max(_NARROWEST_WRAP, *(len(line.text) for line in lines))
+    if _are_notes(lines, width):
+        for number, text, _ in lines:
+            yield Prose(f"- {text}", Place("line", number, number), headings, is_list=True)
+        return
     is_list = bool(LIST_MARKER.match(lines[0].text))
     runs = [(lines[0].number, as_item(lines[0].text))]
     for above, line in pairwise(lines):
@@ -80,6 +87,20 @@ def _blocks(lines: list[_Line], headings: tuple[str, ...]) -> Iterator[Prose]:
             gap = wrap_gap(above.text, line.text) if wraps or is_list else "\n"
             runs.append((line.number, gap + line.text))
     yield joined(runs, "line", headings, is_list=is_list)
+
+
+def _are_notes(lines: list[_Line], width: int) -> bool:
+    """Jottings, one a line, have neither capitals nor full stops, and would otherwise run into each other."""
+    texts = [line.text for line in lines]
+    if sum(text[0].islower() and not _RECORD_START.match(text) for text in texts) < 2:
+        return False
+    if any(
+        line.is_indented or _PUNCTUATED.search(line.text) or LIST_MARKER.match(line.text) for line in lines
+    ):
+        return False
+    room = max(_USUAL_WRAP, _FULL_LINE * width)
+    early_breaks = sum(len(line) + len(next_line.split()[0]) < room for line, next_line in pairwise(texts))
+    return 2 * early_breaks >= len(texts) - 1
 
 
 def _wraps(line: str, next_line: str, width: int) -> bool:

@@ -4,6 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, cast
 from urllib.parse import quote
@@ -13,6 +14,7 @@ from xml.sax.saxutils import escape, quoteattr
 import pyoxigraph as oxigraph
 
 from comboqa.errors import UnreadableFileError
+from comboqa.records import shown_path
 from comboqa.sources import files
 from comboqa.sources import graph_vocabulary as vocabulary
 from comboqa.sources.edges import Triple, Value
@@ -23,6 +25,10 @@ from comboqa.sources.graph_words import value_words
 
 logger = logging.getLogger(__name__)
 
+_MAY_BE_XML = (".rdf", ".owl")
+_READ_BY_LINE = (".nt", ".ttl", *_MAY_BE_XML)
+_OPENING_LINES = 20
+_XML_OPENING = re.compile(r"\s*<([?!]|[\w:]+\s)")
 _NODES_AT_ONCE = 1000
 # Under this context every key stands for itself, which is all that schema.org's own context says.
 _PLAIN_KEYS = {"@vocab": "http://schema.org/"}
@@ -30,26 +36,29 @@ _STAND_IN = {**_PLAIN_KEYS, "id": "@id", "type": "@type"}
 
 
 def read(path: Path) -> Iterator[Fact]:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    base = f"file:///{quote(files.stem(path))}"
     try:
-        if suffix == ".jsonld":
-            yield from facts_of(_json_ld_triples(path, base), "triple")
+        if files.suffix(path) not in _READ_BY_LINE:
+            yield from facts_of(_json_ld_triples(path), "triple")
         else:
-            yield from facts_of(_triples_by_line(path, base, may_be_xml=suffix in (".rdf", ".owl")), "line")
+            yield from facts_of(_triples_by_line(path), "line")
     except (SyntaxError, expat.ExpatError, json.JSONDecodeError) as error:
         cause = " ".join(str(error.args[0]).split())[:200]
         raise UnreadableFileError(f"it is not valid RDF ({cause}); correct it or export it again") from error
 
 
-def _triples_by_line(path: Path, base: str, may_be_xml: bool) -> Iterator[Triple]:
+def _parse(content: IO[bytes] | str, syntax: oxigraph.RdfFormat, path: Path) -> Iterator[oxigraph.Quad]:
+    return oxigraph.parse(content, syntax, base_iri=f"file:///{quote(files.stem(path))}", lenient=True)
+
+
+def _triples_by_line(path: Path) -> Iterator[Triple]:
     # Ontology editors save Turtle under .owl as well.
     with files.open_text(path) as text:
-        is_xml = may_be_xml and re.match(r"\s*<([?!]|[\w:]+\s)", text.read(4096))
-    with files.open_text(path) as lines:
+        opening = list(islice(text, _OPENING_LINES))
+        is_xml = files.suffix(path) in _MAY_BE_XML and _XML_OPENING.match("".join(opening))
+        lines = chain(opening, text)
         feed = Feed(_plain_xml(lines) if is_xml else lines)
         syntax = oxigraph.RdfFormat.RDF_XML if is_xml else oxigraph.RdfFormat.TURTLE
-        for quad in oxigraph.parse(cast(IO[bytes], feed), syntax, base_iri=base, lenient=True):
+        for quad in _parse(cast(IO[bytes], feed), syntax, path):
             yield from _triples(quad, feed.pieces)
 
 
@@ -86,19 +95,21 @@ def _plain_xml(lines: Iterable[str]) -> Iterator[str]:
     yield "".join(written)
 
 
-def _json_ld_triples(path: Path, base: str) -> Iterator[Triple]:
-    remote: set[str] = set()
+def _json_ld_triples(path: Path) -> Iterator[Triple]:
     document = json.loads(files.read_text(path))
+    remote: set[str] = set()
     _localise(document, remote, depth=0)
     for address in sorted(remote):
         if not re.match(r"https?://(www\.)?schema\.org\b", address):
             logger.warning(
-                "%s: the context %r is not fetched; its keys are read as spelled", path.name, address
+                "%s: the context %r is not fetched; its keys are read as spelled",
+                shown_path(str(path)),
+                address,
             )
     quads = (
         quad
         for batch in _batches(document)
-        for quad in oxigraph.parse(json.dumps(batch), oxigraph.RdfFormat.JSON_LD, base_iri=base, lenient=True)
+        for quad in _parse(json.dumps(batch), oxigraph.RdfFormat.JSON_LD, path)
     )
     for number, quad in enumerate(quads, 1):
         yield from _triples(quad, number)

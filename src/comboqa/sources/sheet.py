@@ -148,7 +148,9 @@ def _are_two_tables(
     is_solid = right[-1][0] - right[0][0] == len(right) - 1
     # A totals row may leave the columns on one side empty, so one row's difference says nothing.
     ends_elsewhere = abs(left[-1][0] - right[-1][0]) > 1
-    return has_own_names and (is_far or (is_solid and ends_elsewhere))
+    # "Income, Amount" beside "Expense, Amount": one table seldom has two columns of one name.
+    is_twin = len(left[0][1]) == len(right[0][1]) and not set(left[0][1]).isdisjoint(right[0][1])
+    return has_own_names and (is_far or is_twin or (is_solid and ends_elsewhere))
 
 
 def _only_columns(rows: Sequence[SheetRow], start: int, end: int) -> list[SheetRow]:

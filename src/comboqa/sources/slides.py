@@ -18,7 +18,7 @@ from pptx.table import Table
 from comboqa.sources import files
 from comboqa.sources.blocks import Block, Place, Prose, Title
 from comboqa.sources.grid import Cell, Grid, GridRow
-from comboqa.sources.outline import one_line, tidy
+from comboqa.sources.typed_text import one_line, tidy
 
 _RUNNING = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
 _BULLETED = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)

@@ -9,21 +9,21 @@ from pathlib import Path
 from openpyxl.utils import get_column_letter
 
 from comboqa.records import shown_path
-from comboqa.sources import open_document, xls, xlsx
+from comboqa.sources import files, open_document, xls, xlsx
 from comboqa.sources.blocks import Block
 from comboqa.sources.sheet import SheetRow, sheet_grids
 
-_log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _DEFAULT_NAME = re.compile(r"(sheet|tabelle|feuil|hoja|foglio|blad|planilha) ?\d*", re.IGNORECASE)
 
 
 def read(path: Path) -> Iterator[Block]:
     readers = {".xls": xls.sheets, ".ods": open_document.sheets}
-    for sheet in readers.get(path.suffix.lower(), xlsx.sheets)(path):
+    for sheet in readers.get(files.suffix(path), xlsx.sheets)(path):
         if sheet.is_hidden:
             message = "%s: the hidden sheet %r is left out; unhide it to have it indexed"
-            _log.warning(message, shown_path(str(path)), sheet.name)
+            logger.warning(message, shown_path(str(path)), sheet.name)
             continue
         prefix = sheet.name if re.fullmatch(r"\w+", sheet.name) else "'" + sheet.name.replace("'", "''") + "'"
         heading = "" if _DEFAULT_NAME.fullmatch(sheet.name) else sheet.name

@@ -12,6 +12,7 @@ from typing import Any
 import ijson
 
 from comboqa.errors import UnreadableFileError
+from comboqa.records import shown_path
 from comboqa.sources import files
 from comboqa.sources.facts import Clause, Fact, in_pieces
 from comboqa.sources.feed import Feed
@@ -52,7 +53,7 @@ def read(path: Path) -> Iterator[Fact]:
     if names.missing:
         logger.warning(
             "%s gives no label for %d of the ids it uses, such as %s; add those entities to it for names",
-            path.name,
+            shown_path(str(path)),
             len(names.missing),
             min(names.missing),
         )

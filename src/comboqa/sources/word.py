@@ -19,16 +19,8 @@ from docx.oxml.ns import qn
 from comboqa.sources import files
 from comboqa.sources.blocks import Block, Place, Prose, Title
 from comboqa.sources.grid import Cell, Grid, GridRow
-from comboqa.sources.outline import (
-    LIST_MARKER,
-    Outline,
-    as_item,
-    joined,
-    margin_notes,
-    one_line,
-    raised,
-    tidy,
-)
+from comboqa.sources.outline import Outline, joined, margin_notes
+from comboqa.sources.typed_text import LIST_MARKER, as_item, one_line, raised, tidy
 from comboqa.sources.word_styles import BODY_LEVEL, Styles, W, is_on, setting
 
 _MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"

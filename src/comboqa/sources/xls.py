@@ -9,7 +9,7 @@ import xlrd
 from openpyxl.styles.numbers import is_timedelta_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
-from comboqa.errors import UnreadableFileError
+from comboqa.sources.files import password_protected
 from comboqa.sources.number_formats import shown
 from comboqa.sources.sheet import Merge, Sheet, SheetRow
 
@@ -19,7 +19,7 @@ def sheets(path: Path) -> Iterator[Sheet]:
         book = xlrd.open_workbook(path, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
-            raise UnreadableFileError("it is password-protected; save a copy without a password") from error
+            raise password_protected() from error
         raise
     for sheet in book.sheets():
         rows = (

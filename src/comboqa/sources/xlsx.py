@@ -27,7 +27,7 @@ from comboqa.sources import files
 from comboqa.sources.number_formats import shown
 from comboqa.sources.sheet import Merge, Sheet, SheetRow
 
-_log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _MAIN = f"{{{SHEET_MAIN_NS}}}"
 _VALUE, _TEXT = f"{_MAIN}v", f"{_MAIN}t"
@@ -57,7 +57,7 @@ def sheets(path: Path) -> Iterator[Sheet]:
             with archive.open(relation.target) as member:
                 yield Sheet(sheet.name, cells.rows(member), merges, sheet.state != "visible")
         if cells.lack_results:
-            _log.warning(
+            logger.warning(
                 "%s has formulas without saved results, which read as empty cells; "
                 "open it in a spreadsheet program and save it",
                 shown_path(str(path)),
