@@ -99,6 +99,13 @@ def test_a_sentence_that_states_the_figure_comes_before_a_count_of_rows(office):
     assert ask(office, question, Passage("The company gives employees a bicycle.", score=1)).answer == "6"
 
 
+def test_no_table_is_read_for_what_a_sentence_states_unless_one_is_named(office, monkeypatch):
+    stated = Passage("The company had 875 employees on its staff in Sales.", score=6)
+    assert ask(office, "How many staff are in Sales?", stated).answer == "2"
+    monkeypatch.delattr(Store, "table_passages")
+    assert ask(office, "How many employees does the company have?", stated) is None
+
+
 def test_two_tables_that_fit_equally_are_not_guessed_between():
     store = indexed(
         orders_2023="Region,Amount\nEast,1\nWest,2\n", orders_2024="Region,Amount\nEast,3\nEast,4\n"

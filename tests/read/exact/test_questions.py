@@ -176,6 +176,14 @@ def test_two_readings_must_agree(put):
     assert "those differ" in put(question, "games.csv", games.format(90)).objection
 
 
+def test_months_come_in_order_of_time(put):
+    sales = "Date,Amount\n2024-03-02,5\n2023-12-30,1\n2024-03-15,2\n"
+    assert (
+        put("What is the total per month?", "sales.csv", sales).result.text
+        == "December 2023: 1, March 2024: 7"
+    )
+
+
 def test_all_that_tie_are_named(put):
     assert (
         put("Who has the most points?", "a.csv", "Name,Points\nAnn,9\nBo,4\nCy,9\n").result.text == "Ann, Cy"

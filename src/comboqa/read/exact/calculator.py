@@ -10,7 +10,7 @@ from comboqa.errors import GenerationError
 from comboqa.generate.model import LanguageModel
 from comboqa.index.store import Store
 from comboqa.read.exact.english.cues import operations_in
-from comboqa.read.exact.stated import fits_several_rows
+from comboqa.read.exact.stated import fits_several_rows, is_stated
 from comboqa.records import Answer, Passage, Scope
 
 # Arrow's kernels take a moment to import, which a question without a calculation is spared.
@@ -49,11 +49,15 @@ class TableCalculator:
         today, operations = date.today(), operations_in(question)
         if not operations and not fits_several_rows(question, retrieved, today):
             return None
+        # A sentence that states the answer prevails over any table that was not named, so none is read.
+        prose = [passage for passage in retrieved if passage.kind != "table"]
+        if is_stated(question, prose) and not self._shelf.directory(scope).is_pointed_into(question):
+            return None
         from comboqa.read.exact.attempt import attempt
         from comboqa.read.exact.choice import choose
 
         places = [(passage.source, passage.table) for passage in retrieved if passage.kind == "table"]
-        places += self._shelf.places(question, scope) if operations else []
+        places += self._shelf.directory(scope).places(question) if operations else []
         tables = self._shelf.tables(list(dict.fromkeys(places)))
         attempts = [attempt(question, table, today) for table in tables]
         chosen = choose(question, attempts, retrieved, has_prose=kinds != {"table"})

@@ -143,10 +143,16 @@ NUMBER_WORDS = {word: number for number, word in enumerate(_SMALL_NUMBERS.split(
 ORDINALS = {word: number for number, word in enumerate(_ORDINALS.split(), 2)}
 
 
-def operations_in(question: str) -> set[str]:
-    """The roles of the cues that may ask for more than a look-up. This needs no table."""
+def roles_in(question: str) -> set[str]:
+    """Of all the cues that its words could be. This needs no table."""
     words = keys(question)
     phrases = {" ".join(words[at : at + size]) for at in range(len(words)) for size in (1, 2, 3)}
-    roles = {found[0] for phrase in phrases if (found := DEGREES.get(phrase) or CUES.get(phrase))}
+    return {found[0] for phrase in phrases if (found := DEGREES.get(phrase) or CUES.get(phrase))}
+
+
+def operations_in(question: str) -> set[str]:
+    """The roles of the cues that may ask for more than a look-up."""
     signs = {"compare"} if set(question) & set("<>≤≥") else set()
-    return roles & _OPERATIONS | signs | ({"list"} if _ASKS_FOR_SEVERAL.search(question) else set())
+    return (
+        roles_in(question) & _OPERATIONS | signs | ({"list"} if _ASKS_FOR_SEVERAL.search(question) else set())
+    )

@@ -178,3 +178,7 @@ ASKS_FOR_FIGURE = key_set("medal stock inventory team company league")
 def kin(word: str, families: tuple[frozenset[str], ...] = FAMILIES) -> frozenset[str]:
     """The word, and those that share a family with it."""
     return frozenset({word}).union(*(family for family in families if word in family))
+
+
+def subjects_implied(headers: set[str]) -> set[str]:
+    return {word for signs, words in SUBJECTS if headers & signs for word in words}

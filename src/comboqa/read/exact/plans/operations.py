@@ -187,6 +187,8 @@ class Grouped:
 
     def run(self, table: Table) -> Result:
         rows, labels = rows_meeting(table, self.where), self.group.labels()
+        if self.is_high is None and self.group.grain:
+            rows = rows.take(pc.array_sort_indices(self.group.column.values.take(rows)))
         figures = self.measure.by_group(table, rows, labels)
         if self.is_high is None:
             return Result(_listed(self._with_figures(figures, figures)), rows)

@@ -38,7 +38,7 @@ class Table:
     @cached_property
     def subjects(self) -> frozenset[str]:
         """The words for what the table is about: its title's, and those that its headers imply."""
-        implied = subjects_implied({word for column in self.columns for word in column.words})
+        implied = vocabulary.subjects_implied({word for column in self.columns for word in column.words})
         identified = [
             column.words[:-1]
             for column in self.columns[:2]
@@ -78,10 +78,6 @@ class Table:
 
     def fields(self, row: int) -> tuple[tuple[str, str], ...]:
         return tuple((column.name, text) for column in self.columns if (text := column.cells[row].as_py()))
-
-
-def subjects_implied(headers: set[str]) -> set[str]:
-    return {word for signs, words in vocabulary.SUBJECTS if headers & signs for word in words}
 
 
 def whole_table(chunks: Iterable[Passage]) -> Table | None:
