@@ -13,7 +13,15 @@ import httpx2
 import pytest
 from server.staged import OVERRULED, PATIENCE, Staged, wait_until_holding
 
+from comboqa.server.listen import open_port
+
 ASKED = {"question": OVERRULED.question}
+
+
+def test_replies_are_not_held_back_for_an_acknowledgement():
+    listener, _ = open_port("127.0.0.1", 0, "", [])
+    with listener, socket.create_connection(listener.getsockname()), listener.accept()[0] as accepted:
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 @pytest.fixture

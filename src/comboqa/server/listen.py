@@ -41,6 +41,8 @@ def open_port(host: str, port: int, token: str, names: Sequence[str]) -> tuple[s
             f"Cannot listen on {host}, port {port} ({os.strerror(error.errno or 0)}). "
             "Give another --port or --host."
         ) from None
+    # Connections inherit this. Without it, each reply's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener, Access(token, tuple(name.lower() for name in (host, *names)))
 
 
