@@ -19,11 +19,17 @@ def wide(space: Workspace, runs: int) -> Result:
         "small": (small, [Example({"question": each["question"]}, each["answers"]) for each in records]),
         "large": (space.open_index, open_questions(space.data)),
     }
+
+    def visit(name: str, size: str, runs: int) -> doors.Times:
+        with space.scratch() as scratch, space.environment() as environment:
+            return _DOORS[name](doors.Visit(*indexes[size], runs, scratch, environment))
+
     raw = {}
-    for name, door in _DOORS.items():
-        for size, (index, examples) in indexes.items():
-            with space.scratch() as scratch, space.environment() as environment:
-                times = door(doors.Visit(index, examples, runs, scratch, environment))
+    for name in _DOORS:
+        # Once untimed, which compiles the bytecode and fills the system's file cache.
+        visit(name, "small", 1)
+        for size in indexes:
+            times = visit(name, size, runs)
             raw |= {f"{name}, {size} index: {operation}": seconds for operation, seconds in times.items()}
     return Result([alone(name, seconds) for name, seconds in raw.items()], raw)
 

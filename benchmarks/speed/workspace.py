@@ -22,7 +22,8 @@ ROOT = HERE.parents[1]
 PRODUCT = ROOT / "src/comboqa"
 COMBOQA = Path(sys.executable).with_name("comboqa")
 
-_THREAD_LIMITS = ("_THREADS", "TOKENIZERS_PARALLELISM")
+# Ends of the names of variables that would slow a side down.
+_BRAKES = ("_THREADS", "TOKENIZERS_PARALLELISM", "PYTHONDONTWRITEBYTECODE")
 
 
 def fingerprint(paths: Iterable[Path]) -> str:
@@ -69,7 +70,7 @@ class Workspace:
             inherited = {
                 name: value
                 for name, value in os.environ.items()
-                if not name.endswith(_THREAD_LIMITS) and not name.startswith("COMBOQA_")
+                if not name.endswith(_BRAKES) and not name.startswith("COMBOQA_")
             }
             yield inherited | {
                 "COMBOQA_CACHE": str(cache),

@@ -33,7 +33,7 @@ class FloatReranker:
         self._model = CrossEncoder(name, activation_fn=torch.nn.Identity())
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> Floats:
-        return np.asarray(self._model.predict(list(pairs), batch_size=4, show_progress_bar=False))
+        return np.asarray(self._model.predict(list(pairs), batch_size=2, show_progress_bar=False))
 
 
 class FloatReader:

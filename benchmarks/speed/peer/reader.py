@@ -20,8 +20,10 @@ def best_guesser() -> Callable[[str, list[Document]], str]:
     def guess(question: str, documents: list[Document]) -> str:
         # SQuAD's questions end in a question mark, and NQ's lack it. ComboQA adds it too.
         asked = question.rstrip("?. ") + "?"
-        spans = reader.run(asked, documents, top_k=1, no_answer=False)["answers"]
-        return str(spans[0].data) if spans else ""
+        # One call for all would pad each passage to the longest: the same answer in up to twice the time.
+        replies = [reader.run(asked, [document], top_k=1, no_answer=False) for document in documents]
+        spans = [span for reply in replies for span in reply["answers"]]
+        return str(max(spans, key=lambda span: span.score).data) if spans else ""
 
     return guess
 

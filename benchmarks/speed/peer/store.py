@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from haystack import Document
+from haystack.components.preprocessors import DocumentSplitter
 from haystack.document_stores.in_memory import InMemoryDocumentStore
 
 from .embedding import document, document_embedder
@@ -13,11 +15,20 @@ from .embedding import document, document_embedder
 _PASSAGES_AT_ONCE = 1_000
 
 
+def read_documents(passages: Path) -> list[Document]:
+    """A few passages are pages long, and unsplit they would cost the reader many seconds each."""
+    splitter = DocumentSplitter(split_by="word", split_length=200, split_overlap=20)
+    with passages.open(newline="", encoding="utf-8") as file:
+        return [
+            document(f"{row['id']}-{number}", row["title"], part.content)
+            for row in csv.DictReader(file, delimiter="\t")
+            for number, part in enumerate(splitter.run([Document(content=row["text"])])["documents"])
+        ]
+
+
 def main(passages: Path, folder: Path) -> None:
     """Vectors are kept as they come, so that a run that was stopped goes on from there."""
-    with passages.open(newline="", encoding="utf-8") as file:
-        rows = csv.DictReader(file, delimiter="\t")
-        documents = [document(row["id"], row["title"], row["text"]) for row in rows]
+    documents = read_documents(passages)
     embed, store = document_embedder(), InMemoryDocumentStore()
     folder.mkdir(exist_ok=True)
     for start in range(0, len(documents), _PASSAGES_AT_ONCE):
