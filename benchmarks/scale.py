@@ -1,119 +1,181 @@
-"""How the index grows: time, peak memory, disk, search latency and vector recall, on synthetic passages.
+"""How the index grows: indexing time, peak memory, disk, search latency, vector recall and updates.
 
-    python benchmarks/scale.py PASSAGES
+    python benchmarks/scale.py DATA WORK [--passages N ...] [--triples N] [--rows N]
 
-The words follow Zipf's law and the vectors lie in clusters. No model runs, so the times are the store's own.
+20,000 passages are Wikipedia's, and any other number is synthetic. The inputs are made once and kept in WORK.
+Each step runs in a process of its own, so each peak of memory is that step's.
 """
 
 import argparse
 import json
 import resource
+import shutil
 import sys
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
-from statistics import mean, median
 from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
+from typing import TypeVar
 
 import numpy as np
+from scale_corpora import REAL, TEXT, VECTORS, common_names, corpus, kept, write_graph, write_table
 
-from comboqa.index import snapshot
-from comboqa.index.catalog import TABLE_NAME
-from comboqa.index.store import Store
-from comboqa.index.sync import update
-from comboqa.models.kinds import Floats
+from comboqa import ComboQA
+from comboqa.index.vector_files import VectorTable
 from comboqa.records import Scope
-from comboqa.retrieve.hybrid import HybridRetriever
+from comboqa.retrieve.hybrid import DenseRetriever, HybridRetriever, KeywordRetriever
 
-VOCABULARY = 200_000
-QUERIES = 40
 K = 10
+WARM_UP, TIMED, FOR_RECALL = 10, 100, 200
+NOTE_PASSAGES = 20
+
+Result = TypeVar("Result")
 
 
-class ClusteredEmbedder:
-    """Each text gets a fixed point near one of 200 topics, in a subspace, as real embeddings lie."""
-
-    dimensions = 384
-    separator = "[SEP]"
-
-    def __init__(self) -> None:
-        random = np.random.default_rng(0)
-        self._topics = random.standard_normal((200, 48), dtype=np.float32)
-        self._projection = random.standard_normal((48, self.dimensions), dtype=np.float32)
-
-    def embed_passages(self, passages: Sequence[str]) -> Floats:
-        vectors = np.stack([self._point(text) for text in passages]) @ self._projection
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-    embed_queries = embed_passages
-
-    def _point(self, text: str) -> Floats:
-        random = np.random.default_rng(zlib.crc32(text.encode()))
-        topic = self._topics[random.integers(len(self._topics))]
-        return topic + random.standard_normal(len(topic), dtype=np.float32)
+def alone(step: Callable[..., Result], *arguments: object) -> Result:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(step, *arguments).result()
 
 
-def texts(count: int, length: int, seed: int) -> Iterator[str]:
-    letters = np.random.default_rng(0).choice(list("abcdefghiklmnoprstu"), (VOCABULARY, 6))
-    words = np.array(list(map("".join, letters.tolist())), dtype=object)
-    random = np.random.default_rng(seed)
-    for _ in range(count):
-        yield " ".join(words[(VOCABULARY ** random.random(length)).astype(int)])
+def say(label: str, figure: str) -> None:
+    print(f"  {label:<44}{figure}", flush=True)
 
 
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+def peak_memory() -> str:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9:.2f} GB"
 
 
 @contextmanager
-def measured(step: str) -> Iterator[None]:
+def timed(label: str) -> Iterator[None]:
     began, used = perf_counter(), process_time()
     yield
-    times = f"{perf_counter() - began:.1f} s, {process_time() - used:.1f} s of CPU"
-    print(f"{step}: {times}; peak memory so far {peak_megabytes():,.0f} MB", flush=True)
+    say(label, f"{perf_counter() - began:,.1f} s ({process_time() - used:,.1f} s of CPU)")
 
 
-def recall(store: Store, vector: Floats) -> float:
-    table = snapshot.connect(store.folder).open_table(TABLE_NAME)
-    exact = table.search(vector).distance_type("dot").bypass_vector_index().select(["id", "_distance"])
-    found = {passage.id for passage in store.vector_search(vector, K, Scope())}
-    return len(found.intersection(exact.limit(K).to_arrow()["id"].to_pylist())) / K
+def latency(label: str, search: Callable[[str], Sequence[object]], queries: Iterator[str]) -> None:
+    """No query is asked twice, so none finds its own results in a cache."""
+    times = []
+    for _ in range(WARM_UP + TIMED):
+        began, used = perf_counter(), process_time()
+        if not search(query := next(queries)):
+            raise SystemExit(f"Nothing was found for {query!r}.")
+        times.append((perf_counter() - began, process_time() - used))
+    wall, cpu = 1000 * np.array(times[WARM_UP:]).T
+    median, tail = np.percentile(wall, [50, 95])
+    say(label, f"median {median:,.0f} ms, p95 {tail:,.0f} ms (median {np.median(cpu):,.0f} ms of CPU)")
 
 
-def latency(retriever: HybridRetriever, query: str) -> float:
-    began = perf_counter()
-    retriever.search(query, K, Scope())
-    return perf_counter() - began
+def build(index: Path, file: Path, vectors: Path | None) -> None:
+    qa = ComboQA(index)
+    with timed("indexing, vectors imported" if vectors else "indexing, without embedding"):
+        report = qa.index(file, vectors=vectors, embed=vectors is not None)
+    if report.left_out:
+        raise SystemExit(f"{file} was left out: {report.left_out[0].cause}")
+    say("passages", f"{report.passages:,}")
+    say("peak memory, indexing", peak_memory())
+    say("disk", f"{qa.status().disk_bytes / 1e9:.2f} GB")
 
 
-def run(count: int, folder: Path) -> None:
-    with (folder / "corpus.jsonl").open("w") as corpus:
-        for number, text in enumerate(texts(count, 100, seed=1)):
-            corpus.write(json.dumps({"_id": str(number), "title": "", "text": text}) + "\n")
-    store, embedder = Store(str(folder / ".comboqa")), ClusteredEmbedder()
-    with measured("searchable by keyword"):
-        update(store, [folder], None)
-    with measured("vectors stored and indexed"):
-        update(store, [folder], lambda: embedder)
-    print(f"disk: {store.status().disk_bytes / 1e6:,.0f} MB")
-    queries = list(texts(QUERIES, 6, seed=2))
-    retriever = HybridRetriever(store, embedder)
-    print(f"hybrid search: {1000 * median(latency(retriever, query) for query in queries):.0f} ms (median)")
-    print(f"vector recall@{K}: {mean(recall(store, each) for each in embedder.embed_queries(queries)):.3f}")
-    (folder / "note.txt").write_text("The Lyon plant opened in 2019.")
-    with measured("one more file"):
-        update(store, [folder], lambda: embedder)
+def search(index: Path, questions: Sequence[str]) -> None:
+    qa, waiting = ComboQA(index), iter(questions)
+    store, embedder = qa.stages.store(), qa.stages.embedder()
+    with timed("first hybrid search of a process"):
+        HybridRetriever(store, embedder).search(next(waiting), K, Scope())
+    for label, retriever in (
+        ("hybrid search, query embedding included", HybridRetriever(store, embedder)),
+        ("vector search, query embedding included", DenseRetriever(store, embedder)),
+        ("keyword search", KeywordRetriever(store)),
+    ):
+        latency(label, partial(retriever.search, k=K, scope=Scope()), waiting)
+    latency("`search`, with reranking too", partial(qa.search, k=K), waiting)
+    say("peak memory, searching", peak_memory())
+
+
+def recall(index: Path, vectors: Path, questions: Sequence[str]) -> None:
+    """Against NumPy's exact search of the imported files. A passage's id is its row."""
+    stages = ComboQA(index).stages
+    queries = stages.embedder().embed_queries(questions[:FOR_RECALL])
+    scores, rows, start = np.empty((len(queries), 0)), np.empty((len(queries), 0), int), 0
+    for batch in VectorTable(vectors).batches():
+        scores = np.hstack([scores, queries @ batch.T])
+        rows = np.hstack([rows, np.tile(np.arange(start, start + len(batch)), (len(queries), 1))])
+        best = np.argpartition(-scores, K)[:, :K]
+        scores, rows = np.take_along_axis(scores, best, 1), np.take_along_axis(rows, best, 1)
+        start += len(batch)
+    hits = sum(
+        int(passage.id) in exact
+        for query, exact in zip(queries, rows, strict=True)
+        for passage in stages.store().vector_search(query, K, Scope())
+    )
+    say(f"vector recall@{K}", f"{hits / rows.size:.3f}")
+
+
+def update(index: Path, real: Path) -> None:
+    qa = ComboQA(index)
+    header, *lines = (real / TEXT).read_text(encoding="utf-8").splitlines(keepends=True)
+    note, second = index.with_name("note.tsv"), index.with_name("second.tsv")
+    for label, start in (("adding", 0), ("rewriting", NOTE_PASSAGES)):
+        # Reversed words are new text, which has to be embedded.
+        texts = (" ".join(line.replace('"', "").split()[100::-1]) for line in lines[start:][:NOTE_PASSAGES])
+        note.write_text(header + "".join(f"note\t{text}\tNote\n" for text in texts), encoding="utf-8")
+        with timed(f"{label} a file of {NOTE_PASSAGES} passages"):
+            qa.index(note)
+    shutil.copy(real / TEXT, second)
+    with timed(f"importing {REAL:,} more, with compaction"):
+        qa.index(second, vectors=real / VECTORS)
+    say("peak memory, updating", peak_memory())
+
+
+def search_names(index: Path) -> None:
+    retriever = KeywordRetriever(ComboQA(index).stages.store())
+    latency(
+        "keyword search", partial(retriever.search, k=K, scope=Scope()), iter(common_names(WARM_UP + TIMED))
+    )
+    say("peak memory, searching", peak_memory())
+
+
+def measure_passages(data: Path, work: Path, count: int) -> None:
+    print(f"{count:,} passages, {'real' if count == REAL else 'synthetic text and vectors'}", flush=True)
+    folder = alone(corpus, data, work, count)
+    with (data / "open" / "nq-test.jsonl").open(encoding="utf-8") as lines:
+        questions = [json.loads(line)["question"] for line in lines]
+    with TemporaryDirectory(dir=work) as scratch:
+        index = Path(scratch, "index")
+        alone(build, index, folder / TEXT, folder / VECTORS)
+        alone(search, index, questions)
+        alone(recall, index, folder / VECTORS, questions[::-1])
+        alone(update, index, corpus(data, work, REAL))
+
+
+def measure_records(work: Path, count: int, unit: str, name: str, write: Callable[[Path, int], None]) -> None:
+    print(f"{count:,} {unit}, synthetic", flush=True)
+    file = kept(work / f"{unit}-{count}", lambda folder: alone(write, folder / name, count)) / name
+    with TemporaryDirectory(dir=work) as scratch:
+        alone(build, Path(scratch, "index"), file, None)
+        alone(search_names, Path(scratch, "index"))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("passages", type=int)
-    with TemporaryDirectory() as folder:
-        run(parser.parse_args().passages, Path(folder))
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--passages", type=int, nargs="*", default=[REAL, 200_000, 2_000_000])
+    parser.add_argument("--triples", type=int, help="also index a graph of this size, without embedding")
+    parser.add_argument("--rows", type=int, help="and likewise a CSV file")
+    given = parser.parse_args()
+    for count in given.passages:
+        measure_passages(given.data, given.work, count)
+    if given.triples:
+        measure_records(given.work, given.triples, "triples", "graph.triples.tsv", write_graph)
+    if given.rows:
+        measure_records(given.work, given.rows, "rows", "orders.csv", write_table)
 
 
 if __name__ == "__main__":

@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 __all__ = ["Vectors", "checked_rows", "import_vectors", "save_vectors"]
 
 _SPREAD_CHECKS = 32
-_LEAST_SIMILARITY = 0.9
-"""Precision and the way that a title is joined to its text move a vector by less than this allows."""
+_LEAST_SIMILARITY = 0.85
+"""For the default embedder, a passage without its title still scores over 0.9, and another one about 0.7."""
 _NEIGHBOUR_MARGIN = 0.02
 """Passages of one article can be more alike than that, so a shift is also sought in the rows next door."""
 
@@ -45,7 +45,8 @@ def import_vectors(
         raise UsageError(f"{source_name(path)} is not a file. Give the passage file that the vectors are of.")
     table, source = VectorTable(vectors), source_name(canonical(path))
     record = store.catalog().files.get(source)
-    if _is_embedded(record) and not make_plan(store.catalog().files, {path: canonical(path)}, layout).read:
+    plan = make_plan(store.catalog().files, {path: canonical(path)}, layout, store.home.machine)
+    if _is_embedded(record) and not plan.read:
         return sync.update(store, [path], embedder, layout)
     checked = _state(path)
     _check(path, layout, table, embedder(), store.embedder)
@@ -61,7 +62,7 @@ def import_vectors(
 
     with progress("Importing vectors", table.count) as advance, writing(store) as writer:
         writer.catalog = replace(writer.catalog, embedder=store.embedder)
-        ingest(writer, Plan(read={source: layout}), vectors_for=next_vectors)
+        ingest(writer, Plan(plan.machine, read={source: layout}), vectors_for=next_vectors)
     was_in = bool(record and not record.cause)
     report = sync.update(store, [path], embedder, layout)
     return replace(report, added=int(not was_in), updated=int(was_in), unchanged=0)
@@ -164,5 +165,6 @@ def _compare(sample: Mapping[int, Passage], table: VectorTable, embedder: Embedd
         advice = "Name the model that made them with --embedder, or give them in the order of the passages."
     raise UsageError(
         f"The vectors in {table.name} are not what {name} gives for {len(wrong)} of the {len(sample)} "
-        f"passages that were checked, first for passage {wrong[0] + 1:,} ({sample[wrong[0]].location}). {advice}"
+        f"passages that were checked, first for passage {wrong[0] + 1:,} ({sample[wrong[0]].location}). "
+        + advice
     )

@@ -14,18 +14,23 @@ from comboqa.index.rows import PASSAGE_COLUMNS, to_passage
 from comboqa.models.kinds import Floats
 from comboqa.records import Passage
 
-_INDEX_CACHE_BYTES = 1 << 30
+_LEAST_CACHE_BYTES = 1 << 30
+_CACHE_BYTES_A_VECTOR = 512
+"""Room for the whole vector index, much of which every search reads, and for the common words."""
 _METADATA_CACHE_BYTES = 1 << 26
 _KEYS_AT_ONCE = 2_000
 _TIE_MARGIN = 8
 _MOST_TIES = 2_000
 """Past this many rows with one score, the cut among them is the table's own."""
-_REFINE_FACTOR = 3
+_REFINE_FACTOR = 2
 """The approximate index proposes this many times too many, and the full vectors rank them."""
+_PROBES = 250
+"""All the clusters of a million vectors, two thirds of two million's and a fifth of twenty million's."""
+_EVERY_CLUSTER = 1 << 20
 
 
-def connect(home: Home) -> Any:
-    session = lancedb.Session(_INDEX_CACHE_BYTES, _METADATA_CACHE_BYTES)
+def connect(home: Home, vectors: int = 0) -> Any:
+    session = lancedb.Session(max(_LEAST_CACHE_BYTES, vectors * _CACHE_BYTES_A_VECTOR), _METADATA_CACHE_BYTES)
     return lancedb.connect(home.location, session=session, storage_options=dict(home.storage_options))
 
 
@@ -46,7 +51,8 @@ def nearest(table: Any, vector: Floats, k: int, where: str, *, approximate: bool
     def fetch(limit: int) -> pa.Table:
         query = table.search(vector, vector_column_name="vector").distance_type("dot")
         if approximate:
-            query = query.refine_factor(_REFINE_FACTOR)
+            # The best of the rows that a filter leaves may lie in any cluster.
+            query = query.refine_factor(_REFINE_FACTOR).nprobes(_EVERY_CLUSTER if where else _PROBES)
         found = _run(query, [*PASSAGE_COLUMNS, "_distance"], where, limit)
         return found.append_column("score", pc.subtract(1.0, found["_distance"]))
 

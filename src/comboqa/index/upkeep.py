@@ -30,9 +30,12 @@ def count_pending(catalog: Catalog, roots: Iterable[str]) -> int:
     return sum(record.rows - record.embedded for record in under(catalog.files, roots).values())
 
 
-def is_due_midway(catalog: Catalog) -> bool:
-    """Loose rows are searched without an index, but compaction takes longer the larger the table is."""
-    return catalog.loose_rows > max(_LOOSE_AT_WORK, count_rows(catalog) // 50)
+def is_due_midway(catalog: Catalog, *, new_text: bool) -> bool:
+    """Loose rows are searched without an index, but compaction takes longer the larger the table is.
+
+    With new text it writes the whole keyword index again, so only rare ones keep indexing time linear.
+    """
+    return catalog.loose_rows > max(_LOOSE_AT_WORK, count_rows(catalog) // (4 if new_text else 50))
 
 
 def is_due_at_end(catalog: Catalog) -> bool:

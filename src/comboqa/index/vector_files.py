@@ -63,7 +63,9 @@ class VectorTable:
         """These rows, scaled to unit length."""
         pieces = [
             _unit_rows(shard, max(start - first, 0), stop - first)
-            for shard, first, end in zip(self._shards, self.starts, [*self.starts[1:], self.count], strict=True)
+            for shard, first, end in zip(
+                self._shards, self.starts, [*self.starts[1:], self.count], strict=True
+            )
             if first < stop and start < end
         ]
         return np.concatenate(pieces)

@@ -1,15 +1,17 @@
 """Changing the table. Nothing that a `Writer` does is seen until it commits, by replacing the catalog."""
 
 import math
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from lancedb.index import FTS, Bitmap, BTree, IvfFlat, IvfSq
+from lancedb.index import FTS, Bitmap, BTree, IvfFlat, IvfRq, IvfSq
 from numpy.typing import NDArray
 
 from comboqa.index import filters, rows, snapshot, upkeep
@@ -17,8 +19,12 @@ from comboqa.index.catalog import NO_TABLE, TABLE_NAME, Catalog, FileRecord, wri
 from comboqa.index.home import Home
 from comboqa.models.kinds import Floats
 
-_ROWS_PER_FRAGMENT = 20_000
-"""Small fragments keep the cost of one edited file small."""
+# The MiB of keyword index that each of LanceDB's workers builds before writing it out. Its own default is
+# 2,048, and this is the only way to set it for an index that grows.
+os.environ.setdefault("LANCE_FTS_PARTITION_SIZE", "128")
+
+_ROWS_PER_FRAGMENT = 10_000
+"""Small fragments keep one edit cheap. A large file arrives in pieces of this size, so none is rewritten."""
 _KEEP_ALL_VERSIONS = timedelta(days=36_500)
 _KEEP_LATEST_VERSION = timedelta(milliseconds=1)
 
@@ -94,9 +100,10 @@ class Writer:
         if self._table.count_rows() != self._rows:
             raise RuntimeError("a process that had lost the lock changed the table")
         loose = self.catalog.loose_rows + max(self._touched, upkeep.COMMIT_WEIGHT)
-        self.catalog = replace(self.catalog, files=dict(files), loose_rows=loose, **changes)
+        before = self.catalog
+        self.catalog = replace(before, files=dict(files), loose_rows=loose, **changes)
         self._touched = 0
-        if upkeep.is_due_midway(self.catalog):
+        if upkeep.is_due_midway(self.catalog, new_text=self.catalog.next_key > before.next_key):
             # Before publishing, so that no search has to scan all the new rows.
             self._compact()
             self._index_filters(anew=False)
@@ -115,6 +122,8 @@ class Writer:
         self._index_filters(anew=self.catalog.must_purge)
         if not self.catalog.vectors_trained:
             self.catalog = replace(self.catalog, vectors_trained=self._index_vectors())
+            # This evens out new clusters by writing them again, which pruning would do too late.
+            self._compact()
         self._prune(loose_rows=0, must_purge=False)
 
     def _allow_vectors(self, new: pa.Table) -> None:
@@ -172,8 +181,14 @@ class Writer:
         count = upkeep.count_vectors(self.catalog)
         if count < upkeep.VECTOR_INDEX_FROM:
             return 0
-        config: IvfFlat | IvfSq = IvfFlat(distance_type="dot", num_partitions=1)
-        if count >= upkeep.APPROXIMATE_FROM:
-            config = IvfSq(distance_type="dot", num_partitions=math.isqrt(count) // 2, sample_rate=64)
-        self._table.create_index("vector", config=config)
+        dimensions = self._table.schema.field("vector").type.list_size
+        self._table.create_index("vector", config=_vector_index(count, dimensions))
         return count
+
+
+def _vector_index(count: int, dimensions: int) -> IvfFlat | IvfRq | IvfSq:
+    """RaBitQ is scanned ten times as fast as 8-bit codes, but packs the dimensions in eights."""
+    if count < upkeep.APPROXIMATE_FROM:
+        return IvfFlat(distance_type="dot", num_partitions=1)
+    kind = IvfSq if dimensions % 8 else partial(IvfRq, num_bits=4)
+    return kind(distance_type="dot", num_partitions=math.isqrt(count) // 4, max_iterations=20, sample_rate=64)
