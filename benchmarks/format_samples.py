@@ -7,7 +7,7 @@ import textwrap
 import zipfile
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
-from itertools import accumulate, cycle
+from itertools import accumulate, chain, cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -165,7 +165,7 @@ def slides(path: Path, count: int) -> None:
         if table:
             slide.notes_slide.notes_text_frame.text = paragraphs[0]
             shape = slide.shapes.add_table(len(table), len(table[0]), 0, 4_000_000, 9_000_000, 2_000_000)
-            for cell, text in zip(shape.table.iter_cells(), sum(table, []), strict=True):
+            for cell, text in zip(shape.table.iter_cells(), chain(*table), strict=True):
                 cell.text = text
     deck.save(str(path))
 

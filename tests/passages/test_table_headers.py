@@ -122,3 +122,10 @@ def test_two_tables_on_a_sheet_each_have_their_own_header(text, last):
 def test_an_empty_row_or_column_inside_a_table_does_not_cut_it():
     (chunk,) = chunks_of("Name,Age,,2019,2020\nAnn,30,,1,2\nBo,41,,3,4\n\nCy,22,,5,6\nDi,50,,7,8\n")
     assert chunk.parts[-1].text == "Name: Di; Age: 50; 2019: 7; 2020: 8"
+
+
+def test_tables_of_one_height_that_share_a_column_name_are_two():
+    income, costs = chunks_of("Income,Amount,,Cost,Amount\nPay,900,,Rent,500\nTips,40,,Food,200\n")
+    assert [row.text for row in income.parts] == ["Income: Pay; Amount: 900", "Income: Tips; Amount: 40"]
+    assert costs.parts[0].text == "Cost: Rent; Amount: 500"
+    assert income.table != costs.table

@@ -1,9 +1,12 @@
 import gzip
+import tracemalloc
+from pathlib import Path
 
 import pytest
 from table_files import chunks_of, long_table, parts_in, rows_of
 
 from comboqa.errors import UnreadableFileError
+from comboqa.passages.build import passages_of
 from comboqa.sources.sheet import LAYOUT_ROWS
 
 CLEAN = "Name,City,Fee\nZoë Müller,Köln,€12\nJosé García,Málaga,€30\n"
@@ -73,3 +76,23 @@ def test_a_table_with_one_more_column_than_dprs_is_a_table():
     assert rows_of("id\ttext\ttitle\tyear\n7\tQuack\tDuck\t2019\n", "books.tsv") == [
         "id: 7; text: Quack; title: Duck; year: 2019"
     ]
+
+
+@pytest.mark.parametrize("header", ['"id"\t"text"\t"title"', "ID\t Text \tTitle\t"])
+def test_a_dpr_header_may_be_quoted_or_capitalised(header):
+    (passage,) = chunks_of(f"{header}\n7\tQuack\tDuck\t\n", "corpus.tsv")
+    assert (passage.id, passage.title, passage.text) == ("7", "Duck", "Quack")
+
+
+def test_a_dpr_file_is_not_held_in_memory():
+    Path("corpus.tsv").write_text("id\ttext\ttitle\n" + f"7\t{'word ' * 200}\tDuck\n" * 5000)
+    tracemalloc.start()
+    count = sum(1 for _ in passages_of(Path("corpus.tsv")))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count == 5000
+    assert peak < Path("corpus.tsv").stat().st_size / 3
+
+
+def test_backticks_around_a_table_are_no_rows():
+    assert rows_of(f"```csv\n{CLEAN}```\n") == ROWS

@@ -144,3 +144,9 @@ def test_reading_fetches_nothing(page):
         texts = [passage.text for passage in passages_of(page(markup))]
         server.shutdown()
     assert (texts, requests) == (["Hi."], [])
+
+
+def test_inline_elements_that_are_never_closed_are_read(tmp_path):
+    lines = [f"Line {number}." for number in range(2000)]
+    (tmp_path / "old.html").write_text("".join(f"<font size=2>{line}<br>" for line in lines))
+    assert "\n".join(passage.text for passage in passages_of(tmp_path / "old.html")).split("\n") == lines

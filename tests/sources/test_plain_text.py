@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 from comboqa.passages.build import passages_of
@@ -52,3 +54,15 @@ def test_a_passage_from_a_long_paragraph_names_its_own_lines(read):
 
 def test_an_empty_file_has_no_passages(read):
     assert read(" \n\n") == []
+
+
+def test_jottings_without_full_stops_stay_apart(read):
+    notes = ["car serviced on 3 May by Dave from the corner garage", "key is under the mat", "bins on Friday"]
+    (passage,) = read("\n".join(notes))
+    assert passage.text.split("\n") == [f"- {note}" for note in notes]
+
+
+def test_a_wrapped_transcript_without_full_stops_is_joined(read):
+    speech = "so then we went over to the new site and looked at what they had built " * 5
+    (passage,) = read(textwrap.fill(speech))
+    assert passage.text == speech.strip()

@@ -202,3 +202,8 @@ def test_json_ld_nodes_meet_across_a_large_graph(read):
 def test_deep_json_ld_is_refused(read):
     with pytest.raises(UnreadableFileError, match="nested"):
         read("a.jsonld", '{"p":' * 300 + "1" + "}" * 300)
+
+
+def test_json_ld_saved_as_json_is_a_graph(read):
+    (passage,) = read("a.json", json.dumps({"@context": "https://schema.org", "name": "Acme", "staff": 40}))
+    assert (passage.kind, passage.text) == ("fact", "Acme staff: 40.")

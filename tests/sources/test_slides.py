@@ -52,8 +52,8 @@ def test_a_merged_cell_reaches_each_of_its_rows(tmp_path):
 def test_a_chart_is_read_as_its_numbers(tmp_path):
     deck = Presentation()
     data = CategoryChartData()
-    data.categories = ["Lyon", "Porto"]
-    data.add_series("Output", [1200, 85.5])
+    data.categories = ["Lyon", "Graz", "Brno", "Porto"]
+    data.add_series("Output", [1200, None, "#N/A", 85.5])
     add_slide(deck, TITLE_ONLY, "Sites").shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, 0, 0, SIZE, SIZE, data)
     (passage,) = read(deck, tmp_path)
-    assert passage.text == ", Output\nLyon, 1200\nPorto, 85.5"
+    assert passage.text == ", Output\nLyon, 1200\nGraz\nBrno\nPorto, 85.5"

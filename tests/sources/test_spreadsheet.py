@@ -1,3 +1,4 @@
+import re
 import zipfile
 from datetime import date
 from pathlib import Path
@@ -137,3 +138,46 @@ def test_a_sheet_that_repeats_a_row_past_the_limit_is_refused():
 def test_a_file_that_is_no_spreadsheet_is_refused(name):
     with pytest.raises(UnreadableFileError, match="is not the spreadsheet file that its name says"):
         chunks_of("Not a workbook at all", name)
+
+
+def rewritten(rows, pattern, replacement):
+    """The chunks of a workbook with something replaced in its XML."""
+    sheet_chunks(rows)
+    with zipfile.ZipFile("book.xlsx") as original, zipfile.ZipFile("other.xlsx", "w") as other:
+        members = {name: original.read(name).decode() for name in original.namelist()}
+        assert any(re.search(pattern, content) for content in members.values())
+        for name, content in members.items():
+            other.writestr(name, re.sub(pattern, replacement, content))
+    return list(passages_of(Path("other.xlsx")))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement"),
+    [
+        pytest.param(r' r="\w+"', "", id="no positions"),
+        pytest.param(
+            "<t>Green tea</t>", "<r><t>Green </t></r><r><t>tea</t></r><rPh><t>x</t></rPh>", id="runs"
+        ),
+        pytest.param("Green tea", "Green_x000D_\ntea", id="escaped line break"),
+        pytest.param('<c r="A2".*?</c>', '<c r="A2" t="str"><f>Z1</f><v>Green tea</v></c>', id="formula"),
+        pytest.param(
+            '<c r="A2".*?</c>', '<c t="inlineStr"><is><t>Green tea</t></is></c>', id="inline string"
+        ),
+        pytest.param('t="n"><v>45352<', 't="d"><v>2024-03-01T00:00:00<', id="ISO date"),
+        pytest.param("</row>", '<c r="XFD9" s="1"/></row>', id="formatted to the last column"),
+    ],
+)
+def test_however_a_program_writes_its_cells_they_read_alike(pattern, replacement, caplog):
+    rows = [["Item", "Sold", "Organic", "Net"], ["Green tea", date(2024, 3, 1), True, -2.5]]
+    (chunk,) = rewritten(rows, pattern, replacement)
+    assert (chunk.parts[0].text, chunk.location) == (
+        "Item: Green tea; Sold: 2024-03-01; Organic: TRUE; Net: -2.5",
+        "Sheet!A2:D2",
+    )
+    assert not caplog.text
+
+
+def test_a_strict_workbook_is_refused_and_not_read_as_empty():
+    usual = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    with pytest.raises(UnreadableFileError, match="Strict Open XML"):
+        rewritten([["Tea"]], usual, "http://purl.oclc.org/ooxml/officeDocument/relationships")

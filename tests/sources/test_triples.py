@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 
 from comboqa.errors import UnreadableFileError
@@ -65,3 +67,15 @@ def test_a_name_does_not_replace_a_subject_that_is_one(read):
 def test_a_line_that_is_no_triple_is_named(read, text, line):
     with pytest.raises(UnreadableFileError, match=f"line {line} .* tab-separated"):
         read(text)
+
+
+def test_a_large_graph_takes_little_memory_for_each_triple(tmp_path):
+    path, things = tmp_path / "kb.triples.tsv", 3000
+    lines = "Q{0}\tname\tThing {0}\nQ{0}\tpart\tQ{1}\nQ{0}\tjob\t_:{0}\n_:{0}\tat\tQ{1}\n_:{0}\tfrom\t1990\n"
+    path.write_text("".join(lines.format(number, number // 7) for number in range(things)))
+    passages = passages_of(path)
+    tracemalloc.start()
+    next(passages)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 300 * 5 * things

@@ -63,8 +63,9 @@ def told(tmp_path):
     ],
     ids=["api", "dump", "sorted", "lines"],
 )
-def test_every_shape_resolves_labels_from_the_file(tmp_path, text):
-    path = tmp_path / "towns.json.gz"
+@pytest.mark.parametrize("name", ["towns.json.gz", "towns.jsonl.gz"])
+def test_every_shape_resolves_labels_from_the_file(tmp_path, text, name):
+    path = tmp_path / name
     path.write_bytes(gzip.compress(text.encode()))
     found = {passage.location: passage.text for passage in passages_of(path)}
     assert found["Q900001, P6 statement 1"] == "Elmby head of government: Ada Ng, start time: 2019."

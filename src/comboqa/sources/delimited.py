@@ -18,7 +18,8 @@ MAX_CELL_CHARACTERS = 10_000_000
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 100
 _DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-_DPR_HEADER = re.compile(r'"?id"?\t"?text"?\t"?title"?\s*', re.IGNORECASE)
+_FENCE = re.compile(r"```\w*")
+_DPR_HEADER = re.compile(r'[" ]*id[" ]*\t[" ]*text[" ]*\t[" ]*title["\s]*', re.IGNORECASE)
 
 
 def read(path: Path) -> Iterator[Block]:
@@ -34,11 +35,17 @@ def read(path: Path) -> Iterator[Block]:
             separator, sample[0] = declared[1], "\n"
         else:
             separator = _separator(sample, "\t" if files.suffix(path) == ".tsv" else ",")
-        yield from sheet_grids(Sheet("", _rows(chain(sample, stream), separator)), _locate)
+        rows = (row for row in _rows(chain(sample, stream), separator) if not _is_fence(row.texts))
+        yield from sheet_grids(Sheet("", rows), _locate)
 
 
 def _locate(row: SheetRow) -> str:
     return str(Place("line", row.first, row.last))
+
+
+def _is_fence(texts: Sequence[str]) -> bool:
+    """A table that was copied from a chat or a Markdown page may keep the backticks around it."""
+    return len(texts) == 1 and _FENCE.fullmatch(texts[0]) is not None
 
 
 def _separator(sample: Sequence[str], usual: str) -> str:

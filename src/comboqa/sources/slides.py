@@ -109,7 +109,8 @@ def _chart_rows(chart: Chart) -> Iterator[list[Cell]]:
 
 def _points(series: Any) -> dict[int, str]:
     """By position. `series.values` would search the whole series for each."""
-    return {point.idx: f"{point.value:.15g}" for point in series._element.xpath("c:val//c:pt")}
+    points = series._element.xpath('c:val//c:pt[c:v != "" and not(starts-with(c:v, "#"))]')  # not "#N/A"
+    return {point.idx: f"{point.value:.15g}" for point in points}
 
 
 def _chart_title(chart: Chart) -> str:

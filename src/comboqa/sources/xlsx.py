@@ -44,7 +44,7 @@ def sheets(path: Path) -> Iterator[Sheet]:
     with closing(reader.archive) as archive:
         reader.read_manifest()
         reader.read_workbook()
-        found = list(reader.parser.find_sheets())
+        found = [pair for pair in reader.parser.find_sheets() if pair[1].target in reader.valid_files]
         if not found:
             raise UnreadableFileError(
                 'it has no sheet in the usual format, as when it is saved as "Strict Open XML"; '
