@@ -16,6 +16,7 @@ Session: TypeAlias = onnxruntime.InferenceSession
 
 
 def open_session(path: Path, threads: int) -> Session:
+    # For Windows, whose tracing ignores the variable that this package sets.
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
