@@ -4,6 +4,8 @@ import pytest
 
 from comboqa import ComboQA
 
+pytest_plugins = ["s3_server"]
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 

@@ -1,5 +1,6 @@
 """The frozen types that stages exchange."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -15,7 +16,8 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 def shown_path(source: str) -> str:
     """A source as it is printed: relative to the current folder if it lies beneath it."""
-    path, here = Path(source), Path.cwd()
+    # A worker is told the folder of the process that it works for, which it may not have.
+    path, here = Path(source), Path(os.environ.get("COMBOQA_SHOWN_FROM") or Path.cwd())
     return str(path.relative_to(here)) if path.is_relative_to(here) else source
 
 
