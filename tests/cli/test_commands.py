@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -7,7 +8,10 @@ from pathlib import Path
 import pytest
 from scripted_llm import dead_url
 
+from comboqa import Answer, Passage
+from comboqa.cli.answers import show_answer
 from comboqa.cli.main import run
+from comboqa.cli.terminal import console
 
 LYON = "When did the Lyon plant open?"
 
@@ -83,6 +87,9 @@ def test_text_from_a_file_stays_text_in_the_terminal(comboqa, warm):
         (["index", "nowhere"], 2, "nowhere"),
         (["ask", " ? "], 2, "empty"),
         (["ask"], 2, "empty"),
+        (["ask", "What", "is", "it"], 2, "in quotes"),
+        (["ask", "batch.jsonl", LYON], 2, "question first"),
+        (["ask", LYON, "--resume", "answers"], 2, "--batch"),
         (["ask", "word " * 5_000], 2, "limit"),
         (["ask", LYON], 1, "comboqa index"),
         (["search", "plant"], 1, "comboqa index"),
@@ -95,8 +102,8 @@ def test_text_from_a_file_stays_text_in_the_terminal(comboqa, warm):
 )
 def test_bad_input_gets_one_line(comboqa, arguments, status, named):
     write_lines({"question": LYON, "ctxs": [], "generated": []})
-    given, out, error = comboqa(*arguments)
-    assert (given, out, len(error.splitlines())) == (status, "", 1)
+    returned, out, error = comboqa(*arguments)
+    assert (returned, out, len(error.splitlines())) == (status, "", 1)
     assert named in error
 
 
@@ -108,6 +115,46 @@ def test_a_malformed_batch_line_is_named_before_any_work(comboqa, line):
     status, out, error = comboqa("ask", "--batch", "batch.jsonl")
     assert (status, out, len(error.splitlines())) == (1, "", 1)
     assert "batch.jsonl, line 3" in error
+
+
+def given(question):
+    return {"question": question, "ctxs": [{"text": "The Orla dam was finished in 1962."}], "generated": []}
+
+
+def test_the_lines_of_a_pipe_are_answered_up_to_a_bad_one(comboqa, warm, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO(json.dumps(given("When was it finished?")) + "\n{oops\n"))
+    status, out, error = comboqa("ask", "--batch", "-")
+    assert (status, json.loads(out)["best_guess"]) == (1, "1962")
+    assert "standard input, line 2" in error
+
+
+def test_a_batch_resumes_after_its_last_whole_answer(comboqa, warm):
+    batch, answers = write_lines(given("When was it finished?"), given("Which dam, é?")), Path("answers")
+    first, second = comboqa("ask", "--batch", batch)[1].splitlines(keepends=True)
+    kept = first.replace("1962", "kept")
+    for cut in (5, len(second) - 1, len(second)):
+        answers.write_text(kept + second[:cut])
+        assert comboqa("ask", "--batch", batch, "--resume", answers) == (0, "", "")
+        assert answers.read_text() == kept + second
+
+    for foreign in (second, first + second + second, "My only copy", Path(batch).read_text()):
+        answers.write_text(foreign)
+        status, _, error = comboqa("ask", "--batch", batch, "--resume", answers)
+        assert (status, answers.read_text()) == (2, foreign)
+        assert "is not the answer to question" in error
+
+
+def test_a_fair_guess_is_shown_with_the_passage_that_holds_it(capsys):
+    nearest = (Passage("Open daily.", source="a.txt"), Passage("Or call 555 019 at night.", source="b.txt"))
+    for confidence, shown in ((0.7, "only 70% sure: 555 019\nb.txt"), (0.1, "Nearest: a.txt")):
+        show_answer(console(), Answer("Which number?", None, "555 019", confidence, "none", nearest=nearest))
+        assert shown in capsys.readouterr().out
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys; from comboqa.cli.main import run; run(['--help']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"numpy", "rich", "pyarrow", "pydantic", "onnxruntime", "ray"} & set(loaded.split())
 
 
 def test_no_network_on_first_use_gets_one_line(tmp_path):

@@ -121,6 +121,12 @@ def remove(store: Store, paths: Sequence[Path]) -> Report:
             writer.delete(filters.one_of("source", dropped))
         writer.commit({source: files[source] for source in files if source not in dropped}, must_purge=True)
         writer.tidy()
+    if store.home.keeps_deleted:
+        logger.warning(
+            "The bucket has versioning on, so it still holds the removed text in old versions of its "
+            "objects. Delete those under %s, or let a lifecycle rule expire them.",
+            store.location,
+        )
     return Report(removed=sum(not record.cause for record in dropped.values()))
 
 

@@ -3,13 +3,15 @@
 import atexit
 import logging
 import os
+import re
 import secrets
 import shutil
 import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,8 @@ from urllib.parse import urlsplit
 from comboqa.errors import ComboQAError, UsageError
 from comboqa.models.load import gpu
 from comboqa.models.runtime import thread_count
+
+logger = logging.getLogger(__name__)
 
 _SETTINGS = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -71,7 +75,9 @@ def discreet_ray() -> Iterator[None]:
     ray_constants.ENABLE_RAY_CLUSTER = ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
     # With the dashboard and usage statistics off, Ray still starts the dashboard's process, whose only
     # work then is to probe the metadata addresses of three clouds. No setting prevents that.
-    with mock.patch.object(node.Node, "start_api_server"):
+    with mock.patch.object(node.Node, "start_api_server"), warnings.catch_warnings():
+        # Ray forks only to run another program at once.
+        warnings.filterwarnings("ignore", "lancedb fork support")
         yield
 
 
@@ -97,7 +103,8 @@ def _start() -> None:
         resources=NO_TPUS,
         object_store_memory=_OBJECT_STORE_BYTES_A_CORE * (thread_count() + 1),
         include_dashboard=False,
-        _temp_dir=folder,
+        # Ray opens its own folder to everyone, so that lies within the private one.
+        _temp_dir=str(Path(folder, "ray")),
     )
 
 
@@ -131,4 +138,11 @@ def _init(address: str, **node: Any) -> None:
 
     # Failures arrive as exceptions, and workers send their warnings along with their results.
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+    # Whatever it is told, Ray prints its notices, as of a lost worker, amid the JSON on standard output.
+    vars(ray._private.worker)["print_to_stdstream"] = _warn
     ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False, **node)
+
+
+def _warn(notice: Mapping[str, Any], ignore_prefix: bool) -> None:
+    for text in notice["lines"]:
+        logger.warning("Ray: %s.", re.split(r"\.\s|\n", text.strip())[0].rstrip("."))

@@ -6,6 +6,7 @@ wait for room to start the actor again. Ray keeps a task's process, and with it 
 
 import logging
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -66,22 +67,36 @@ def _share(models: bool) -> Share:
 
 
 def _run(stage: object, items: Sequence[object], share: Share) -> Iterator[bytes]:
+    from ray.exceptions import RayError
+
+    try:
+        done = _dataset(stage, items, share)
+        for block in done.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
+            yield from block["parcel"].to_pylist()
+    except RayError as error:
+        raise ComboQAError(
+            f"A Ray worker failed: {cluster.brief(error)}. Check that every node has comboqa installed "
+            "and 3 GB of memory to spare, then run this again."
+        ) from error
+
+
+def _dataset(stage: object, items: Sequence[object], share: Share) -> Any:
     import ray.data
     from ray.cloudpickle import dumps
-    from ray.exceptions import RayError
 
     environment = {name: os.environ[name] for name in _HANDED_ON if name in os.environ} | {
         "COMBOQA_THREADS": str(share.cores),
         "COMBOQA_DEVICE": "" if share.gpus else "cpu",
         "OPENBLAS_NUM_THREADS": "1",
     }
-    try:
-        dataset = ray.data.from_items(list(map(dumps, items)), override_num_blocks=len(items))
-        context = dataset.context
-        context.execution_options.preserve_order = True
-        context.target_max_block_size = parcels.PARCEL_BYTES
-        context.enable_progress_bars = False
-        done = dataset.map_batches(
+    dataset = ray.data.from_items(list(map(dumps, items)), override_num_blocks=len(items))
+    dataset.context.execution_options.preserve_order = True
+    dataset.context.target_max_block_size = parcels.PARCEL_BYTES
+    dataset.context.enable_progress_bars = False
+    with warnings.catch_warnings():
+        # `max_retries` has no successor yet, and without it an item that crashes workers is tried for ever.
+        warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
+        return dataset.map_batches(
             _task,
             fn_args=(version("comboqa"), dumps(stage)),
             batch_size=None,
@@ -93,13 +108,6 @@ def _run(stage: object, items: Sequence[object], share: Share) -> Iterator[bytes
             max_retries=_RETRIES,
             runtime_env={"env_vars": environment},
         )
-        for block in done.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
-            yield from block["parcel"].to_pylist()
-    except RayError as error:
-        raise ComboQAError(
-            f"A Ray worker failed: {cluster.brief(error)}. Check that every node has comboqa installed "
-            "and 3 GB of memory to spare, then run this again."
-        ) from error
 
 
 def _task(block: Any, release: str, stage: bytes) -> Iterator[Any]:
