@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 import uuid
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
@@ -45,7 +45,7 @@ def settings(endpoint):
 
 @contextmanager
 def seaweedfs(weed):
-    """Gives the address of a server that has the bucket, and the keys `writer` and `reader`."""
+    """Starts a server with the keys `writer` and `reader`. Gives a function that waits for its address."""
     # Not under pytest's folder, whose path can be too long for a socket.
     with tempfile.TemporaryDirectory() as folder:
         identities = [
@@ -61,7 +61,6 @@ def seaweedfs(weed):
             "ip": "127.0.0.1",
             "ip.bind": "127.0.0.1",
             "master.telemetry": "false",
-            "master.raftHashicorp": "true",
             "master.electionTimeout": "500ms",
             "master.volumeSizeLimitMB": 256,
             "volume.max": 32,
@@ -78,8 +77,7 @@ def seaweedfs(weed):
             server = subprocess.Popen(command, cwd=folder, env={"HOME": folder}, stdout=output, stderr=output)
         try:
             endpoint = f"http://127.0.0.1:{ports['s3.port']}"
-            _wait_until_writable(server, endpoint, log)
-            yield endpoint
+            yield lambda: _when_writable(server, endpoint, log)
         finally:
             server.kill()
             server.wait()
@@ -90,7 +88,7 @@ def seaweedfs(weed):
                 )
 
 
-def _wait_until_writable(server, endpoint, log):
+def _when_writable(server, endpoint, log):
     """The first write of an administrator also makes the bucket."""
     objects = S3Store(
         BUCKET,
@@ -106,20 +104,36 @@ def _wait_until_writable(server, endpoint, log):
     deadline = time.monotonic() + 120
     while server.poll() is None and time.monotonic() < deadline:
         try:
-            objects.put("ready", b"ready")
-            return
+            # While it warms up, it takes one write and holds the next.
+            for name in ("first", "second"):
+                objects.put(name, b"ready")
+            return endpoint
         except (BaseError, FileNotFoundError):
             time.sleep(0.1)
     pytest.fail(f"SeaweedFS did not start:\n{log.read_text()[-3_000:]}")
 
 
 @pytest.fixture(scope="session")
-def s3_server():
-    if not (weed := shutil.which("weed", path=_INSTALLED) or shutil.which("weed")):
+def s3_server_started():
+    weed = shutil.which("weed", path=_INSTALLED) or shutil.which("weed")
+    with seaweedfs(weed) if weed else nullcontext() as address:
+        yield address
+
+
+@pytest.fixture(scope="session", autouse=True)
+def s3_server_started_early(request):
+    """SeaweedFS warms up for 15 seconds, which it can do during other tests."""
+    if any("s3_server" in test.fixturenames for test in request.session.items):
+        request.getfixturevalue("s3_server_started")
+
+
+@pytest.fixture(scope="session")
+def s3_server(s3_server_started):
+    """The server's address."""
+    if not s3_server_started:
         missing = "SeaweedFS (weed) is neither on the PATH nor in .venv/seaweedfs/bin; see CONTRIBUTING.md"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(missing)
-    with seaweedfs(weed) as endpoint:
-        yield endpoint
+    return s3_server_started()
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Real processes that are killed, run out of space or write at once."""
 
-import multiprocessing
 import random
 import resource
 import threading
@@ -11,38 +10,13 @@ from pathlib import Path
 import pytest
 from hashing_embedder import HashingEmbedder
 from index_contents import contents, corpus, found, write
-from indexer_process import index_editions, index_in_small_steps, write_edition
+from indexer_process import editions, index_editions, index_in_small_steps, start, write_edition
 
 from comboqa.errors import ComboQAError
 from comboqa.index import sync, writer
 from comboqa.index.home import EMBED_LOCK, WRITE_LOCK, locked
 from comboqa.index.sync import remove, update
 from comboqa.records import Scope
-
-# Each child is forked from a server that has done the slow imports, and has not started LanceDB's threads.
-processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload(["comboqa.index.embed", "comboqa.index.ingest", "comboqa.index.sync"])
-
-
-def start(target, *arguments):
-    started = processes.Event()
-    process = processes.Process(target=target, args=(started, *arguments))
-    process.start()
-    assert started.wait(60)
-    return process
-
-
-def editions(store):
-    """The edition of each file, every one of which must be whole."""
-    result = []
-    for texts in contents(store).values():
-        edition = int(texts[0].split()[1])
-        assert texts == [f"edition {edition} item {number}" for number in range(25 + edition % 2)]
-        result.append(edition)
-    assert len(found(store, "item", k=500)) == sum(25 + edition % 2 for edition in result)
-    nearest = store.vector_search(HashingEmbedder().embed_queries(["item"])[0], 500, Scope())
-    assert len(nearest) == store.status().embedded
-    return result
 
 
 def test_a_kill_at_any_moment_leaves_each_file_wholly_old_or_wholly_new(store, docs, tmp_path):

@@ -251,7 +251,7 @@ def test_a_location_must_be_a_folder_or_a_bucket(location):
         Store(location)
 
 
-@pytest.mark.parametrize(("approximate_from", "index_type"), [(10**6, "IvfFlat"), (2_000, "IvfSq")])
+@pytest.mark.parametrize(("approximate_from", "index_type"), [(10**6, "IvfFlat"), (2_000, "IvfRq")])
 def test_a_large_table_gets_a_vector_index_that_agrees_with_exact_search(
     store, docs, embedder, monkeypatch, approximate_from, index_type
 ):

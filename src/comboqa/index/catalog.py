@@ -8,11 +8,13 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import NamedTuple
 
 from comboqa.errors import ComboQAError
 from comboqa.index.home import Home
 from comboqa.records import Kind
+from comboqa.sources.formats import why_unsupported
 
 FORMAT_VERSION = 2
 CATALOG_NAME = "comboqa-index.jsonl"
@@ -142,7 +144,11 @@ def count_passages(files: Mapping[str, FileRecord]) -> Counter[Kind]:
 def list_left_out(causes: Mapping[str, str]) -> tuple[LeftOut, ...]:
     """The sources that have a cause, in order."""
     return tuple(
-        LeftOut(source, cause, cause != UNSUPPORTED) for source, cause in sorted(causes.items()) if cause
+        LeftOut(source, why_unsupported(Path(source)), False)
+        if cause == UNSUPPORTED
+        else LeftOut(source, cause, True)
+        for source, cause in sorted(causes.items())
+        if cause
     )
 
 

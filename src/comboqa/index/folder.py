@@ -18,6 +18,7 @@ _NOT_CONTENT = {WRITE_LOCK, _DRAFT_NAME, ".DS_Store", "lost+found"}
 class Folder:
     machine = ""
     lag = 0.0
+    keeps_deleted = False
     storage_options: Mapping[str, str] = {}
 
     def __init__(self, location: str) -> None:

@@ -40,6 +40,8 @@ class Home(Protocol):
     """This machine's name if others share the index, and else empty."""
     lag: float
     """For so many seconds a reader may go on using the catalog that it has read."""
+    keeps_deleted: bool
+    """Whether what is deleted can be brought back. Known once a lock has been taken."""
 
     def open_catalog(self) -> BinaryIO:
         """Raises FileNotFoundError if there is none."""
@@ -50,7 +52,7 @@ class Home(Protocol):
     def lock(self, name: str) -> Lock: ...
 
     def confirm_write_lock(self) -> None:
-        """Raise if the write lock, once taken, has passed to another process."""
+        """Raise if a lock, once taken, has passed to another process."""
 
     def names(self) -> set[str]:
         """What lies at the top, without the home's own bookkeeping."""
@@ -71,8 +73,8 @@ class Home(Protocol):
 @contextmanager
 def locked(home: Home, name: str, patience: float | None = None) -> Iterator[None]:
     """Hold one of the locks, waiting `patience` seconds for it or else as long as it takes."""
-    lock = home.lock(name)
     try:
+        lock = home.lock(name)
         if not lock.acquire(_QUIET_WAIT_SECONDS if patience is None else patience):
             if patience is not None:
                 raise BusyError(f"Another process is updating the index at {home.location}.")

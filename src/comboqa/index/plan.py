@@ -81,7 +81,7 @@ def moved_away(plan: Plan, files: Mapping[str, FileRecord]) -> list[str]:
 
 
 def _is_anothers(record: FileRecord, machine: str) -> bool:
-    """A copy of a local index names no machine. Its files may be anyone's, but those left out hold nothing."""
+    """An uploaded index names no machine. Its files may be anyone's, but those left out hold nothing."""
     return is_foreign(record, machine) and bool(record.machine or not record.cause)
 
 

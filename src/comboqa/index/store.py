@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from comboqa.models.kinds import Floats
 
 _EVERYTHING = Scope()
+_PREFETCHED_ROWS = 100_000
+"""Up to here a bucket's keyword index is fetched whole, in a few requests, and not a word at a time."""
 _Found = TypeVar("_Found", bound=Iterable[Passage])
 
 
@@ -228,9 +230,11 @@ class Store:
         from comboqa.index import snapshot
 
         if self._connection is None:
-            self._connection = snapshot.connect(self.home)
+            self._connection = snapshot.connect(self.home, upkeep.count_vectors(self._catalog))
         if self._table is None:
             self._table = self._connection.open_table(TABLE_NAME, version=self._catalog.version)
+            if self.home.machine and upkeep.count_rows(self._catalog) <= _PREFETCHED_ROWS:
+                self._table.prewarm_index("words_idx")
         return self._table
 
 

@@ -1,7 +1,6 @@
 """An index's home under a prefix of a bucket, which any number of machines may share."""
 
 import io
-import logging
 import os
 import socket
 import threading
@@ -19,10 +18,6 @@ from comboqa.index.s3 import failures
 from comboqa.index.s3.lease import CLOCK_NAME, Lease, head, swap
 from comboqa.index.s3.settings import LANCE_PATIENCE, open_objects, read_settings
 
-logger = logging.getLogger(__name__)
-
-_TOLERATED_SKEW_SECONDS = 2
-
 
 class Bucket:
     lag = 0.25
@@ -39,7 +34,7 @@ class Bucket:
         self._embedding = _Turn(self, EMBED_LOCK)
         self._writing = _WritingTurn(self, WRITE_LOCK)
         self._last_read: tuple[str | None, bytes] = (None, b"")
-        self._is_vetted = False
+        self._is_vetted = self.keeps_deleted = False
 
     def open_catalog(self) -> BinaryIO:
         tag, content = self._last_read
@@ -103,7 +98,7 @@ class Bucket:
     def _vet(self) -> None:
         """Some servers take a conditional write and ignore its condition."""
         with self.explained():
-            self.objects.put(CLOCK_NAME, b"")
+            self.keeps_deleted = self.objects.put(CLOCK_NAME, b"")["version"] not in (None, "null")
             if swap(self.objects, CLOCK_NAME, b"", None) or swap(self.objects, CLOCK_NAME, b"", '"other"'):
                 raise failures.unusable(failures.NO_CONDITIONAL_WRITES, self.location, self._settings)
         self._is_vetted = True

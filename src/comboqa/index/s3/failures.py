@@ -16,9 +16,10 @@ NO_CONDITIONAL_WRITES = (
 # The first pattern that is found in the error tells its cause.
 _CAUSES = {
     r"/latest/(api/token|meta-data)": (
-        f"no credentials were found. Set {_KEYS}, or give this machine a role; profiles in ~/.aws are not read"
+        f"no credentials were found. Set {_KEYS}, or give this machine a role; "
+        "profiles in ~/.aws are not read"
     ),
-    r"<Code>NoSuchBucket<": "{server} has no such bucket. Check its spelling and AWS_ENDPOINT_URL, or create it",
+    r"<Code>NoSuchBucket<": "{server} has no such bucket. Check the name and AWS_ENDPOINT_URL, or make it",
     r"<Code>InvalidBucketName<": "no bucket can have that name. Check its spelling",
     r"<Code>(InvalidAccessKeyId|SignatureDoesNotMatch)<": f"{{server}} rejects the keys. Check {_KEYS}",
     r"<Code>(ExpiredToken|InvalidToken|TokenRefreshRequired)<": _TOKEN,

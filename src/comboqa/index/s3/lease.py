@@ -41,7 +41,7 @@ class Lease:
                 is_free = not (found and found["size"])
                 self.was_abandoned = False
                 if found and not is_free:
-                    ahead = server_time(self._objects) - time.monotonic() if ahead is None else ahead
+                    ahead = _server_time(self._objects) - time.monotonic() if ahead is None else ahead
                     age = time.monotonic() + ahead - found["last_modified"].timestamp()
                     self.was_abandoned = age > LEASE_SECONDS
                 if (is_free or self.was_abandoned) and self._stamp(found["e_tag"] if found else None):
@@ -91,14 +91,14 @@ def head(objects: S3Store, name: str) -> "ObjectMeta | None":
 
 
 def swap(objects: S3Store, name: str, content: bytes, over: str | None) -> str | None:
-    """Write if the object still has that ETag, or with None if there is none. Gives the new ETag, if it did."""
+    """Write only over that ETag, or with None only if there is no object. Gives the new ETag, if it did."""
     try:
         return objects.put(name, content, mode={"e_tag": over} if over else "create")["e_tag"]
     except (AlreadyExistsError, PreconditionError):
         return None
 
 
-def server_time(objects: S3Store) -> float:
+def _server_time(objects: S3Store) -> float:
     """Up to a second early, as servers keep whole seconds."""
     objects.put(CLOCK_NAME, b"")
     return objects.head(CLOCK_NAME)["last_modified"].timestamp()

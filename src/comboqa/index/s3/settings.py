@@ -19,7 +19,7 @@ _VARIABLES = {
     "secret_access_key": ("AWS_SECRET_ACCESS_KEY",),
     "session_token": ("AWS_SESSION_TOKEN",),
 }
-_ENDPOINT = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w./-]*)?", re.ASCII)
+_ENDPOINT = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:(?P<port>\d{1,5}))?(/[\w./-]*)?", re.ASCII)
 _RETRIES = 3
 _RETRY_SECONDS = 4
 _CONNECT_SECONDS = 3
@@ -73,7 +73,7 @@ def _checked(variable: str) -> str:
     if variable in _VARIABLES["region"] and not re.fullmatch(r"[\w-]+", value):
         raise UsageError(f"{variable} is not the name of a region. Give one like us-east-1.")
     if variable in _VARIABLES["endpoint"]:
-        if not _ENDPOINT.fullmatch(value):
+        if not (parts := _ENDPOINT.fullmatch(value)) or int(parts["port"] or 0) >= 2**16:
             raise UsageError(
                 f"{variable} is not of the form https://HOST or https://HOST:PORT. Set it again."
             )
