@@ -5,15 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-YEAR, MONTH = 10_000, 100
-MONTH_NAMES = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
+from comboqa.sources.number_formats import MONTHS
 
-_MONTHS = {spelling: at for at, name in enumerate(MONTH_NAMES, 1) for spelling in (name, name[:3])} | {
-    "sept": 9
-}
+YEAR, MONTH = 10_000, 100
+
+_MONTHS = {name[:size].lower(): at for at, name in enumerate(MONTHS, 1) for size in (None, 3)} | {"sept": 9}
 _M = rf"(?P<name>{'|'.join(_MONTHS)})\.?"
 _D = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|\.)?"
 _Y = r"(?P<year>[12]\d{3})"
@@ -111,7 +107,7 @@ def date_text(value: float) -> str:
     """ "2024", "March 2024" or "5 March 2024". A period's end, such as 20240399, reads as its month."""
     year, rest = divmod(int(value), YEAR)
     month, day = divmod(rest, MONTH)
-    parts = (day if day <= 31 else 0, MONTH_NAMES[month - 1].title() if 1 <= month <= 12 else "", year)
+    parts = (day if day <= 31 else 0, MONTHS[month - 1] if 1 <= month <= 12 else "", year)
     return " ".join(str(part) for part in parts if part)
 
 
