@@ -224,6 +224,15 @@ def test_files_are_listed_with_those_left_out_and_can_be_filtered_on(visit, serv
     assert (within, choices["kinds"]) == (("files/dam.txt",), ("table",))
 
 
+def test_a_file_that_was_read_in_part_is_listed_with_the_reason(visit, serve, qa, monkeypatch):
+    service, warning = Staged(qa), {"source": "scan.pdf", "warning": "Page 2 is a picture."}
+    status = service.collection.status() | {"warnings": [warning]}
+    monkeypatch.setattr(service.collection, "status", lambda: status)
+    page = visit(serve(service))
+    page.locator("#open-files").click()
+    expect(page.get_by_role("region", name="Read in part")).to_contain_text("scan.pdfPage 2 is a picture.")
+
+
 def test_the_keyboard_asks_and_cancels_and_failures_can_be_retried(visit, serve, qa):
     service = Staged(qa)
     service.go.clear()

@@ -56,8 +56,13 @@ async function showFiles() {
     const count = ([kind, name]) =>
       el("div", el("dt", `${name} passages`), el("dd", (status.passages[kind] ?? 0).toLocaleString("en")));
     byId("counts").replaceChildren(...Object.entries(KINDS).map(count));
-    const leftOut = status.left_out.filter(({ source }) => source.toLowerCase().includes(match.toLowerCase()));
-    byId("file-lists").replaceChildren(indexedList(found, status), leftOut.length ? leftOutList(leftOut) : "");
+    const matches = ({ source }) => source.toLowerCase().includes(match.toLowerCase());
+    const warned = status.warnings.map(({ source, warning }) => ({ source, cause: warning, supported: true }));
+    byId("file-lists").replaceChildren(
+      indexedList(found, status),
+      troubleList("Read in part", warned.filter(matches)),
+      troubleList("Left out", status.left_out.filter(matches)),
+    );
   } catch (problem) {
     byId("file-lists").replaceChildren(failure(problem, showFiles));
   }
@@ -89,12 +94,13 @@ function indexedList({ files, total }, status) {
   );
 }
 
-function leftOutList(files) {
+function troubleList(heading, files) {
+  if (!files.length) return "";
   // A file that should have been readable matters more than one of a type that never is.
   const shown = files.toSorted((one, other) => other.supported - one.supported).slice(0, LEFT_OUT_SHOWN);
   const row = ({ source, cause, supported }) =>
     el("li", path(source), el(supported ? "span.cause.unreadable" : "span.cause", withCode(cause)));
-  return section("Left out", el("ul.file-list.left-out", shown.map(row)), more(files.length - shown.length));
+  return section(heading, el("ul.file-list.left-out", shown.map(row)), more(files.length - shown.length));
 }
 
 const more = (count) => count > 0 && el("p.caption", `And ${count.toLocaleString("en")} more. Type above to find one.`);
