@@ -10,10 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors.torch import load_file
 
+from comboqa.train.loop import precision
 from comboqa.train.schedule import Schedule
 from comboqa.train.settings import Training
 
@@ -79,29 +81,42 @@ def test_an_interrupted_run_resumes_to_the_same_weights(command, succeed, floats
     assert not list(Path("resumed").glob("**/unfinished"))
 
 
-@pytest.mark.parametrize("trainer", ["reader", "retriever"])
-def test_two_processes_under_accelerate_learn_what_one_does(succeed, training, trainer):
-    arguments = training(trainer, dropout=0, batch_size=4, dev_every=4)
-    alone = succeed(*arguments, "--out", "one")
+def launched(commands):
+    """The JSON of each command, run in turn by two processes. One launch serves all, since it is slow."""
+    Path("commands.py").write_text(
+        f"from comboqa.cli.main import run\nassert not any(map(run, {commands!r}))"
+    )
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    programs, loopback = Path(sys.executable).parent, socket.if_indextoname(1)
-    launch = [programs / "accelerate", "launch", "--multi_gpu", "--num_processes", 2, "--no_python"]
+    launch = [Path(sys.executable).with_name("accelerate"), "launch", "--multi_gpu", "--num_processes", 2]
     meeting = ["--main_process_ip", "127.0.0.1", "--main_process_port", port]
+    own = {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1), "COMBOQA_DEVICE": "cpu", "COMBOQA_THREADS": "1"}
     result = subprocess.run(
-        list(map(str, [*launch, *meeting, programs / "comboqa", *arguments, "--out", "two", "--json"])),
-        env=os.environ | {"GLOO_SOCKET_IFNAME": loopback, "COMBOQA_DEVICE": "cpu", "COMBOQA_THREADS": "1"},
+        list(map(str, [*launch, *meeting, "commands.py"])),
+        env=os.environ | own,
         capture_output=True,
         text=True,
         timeout=600,
     )
     assert result.returncode == 0, result.stderr
-    together = json.loads(result.stdout)
-    assert together["dev"] == pytest.approx(alone["dev"])
-    assert together["history"][-1]["loss"] == pytest.approx(alone["history"][-1]["loss"], rel=1e-3)
-    succeed(*training(trainer, dropout=0, batch_size=2, dev_every=4), "--out", "half")
-    assert distance("one", "two") < distance("one", "half") / 5
+    return list(map(json.loads, result.stdout.splitlines()))
+
+
+def test_two_processes_under_accelerate_learn_what_one_does(succeed, training):
+    def arguments(trainer, name, batch_size=4):
+        given = training(trainer, dropout=0, batch_size=batch_size, dev_every=4)
+        return [*map(str, given), "--out", f"{trainer}/{name}"]
+
+    trainers = ("reader", "retriever")
+    summaries = launched([[*arguments(trainer, "two"), "--json"] for trainer in trainers])
+    for trainer, together in zip(trainers, summaries, strict=True):
+        alone = succeed(*arguments(trainer, "one"))
+        assert together["dev"] == pytest.approx(alone["dev"])
+        assert together["history"][-1]["loss"] == pytest.approx(alone["history"][-1]["loss"], rel=1e-3)
+        succeed(*arguments(trainer, "half", batch_size=2))
+        one, two, half = (Path(trainer, name) for name in ("one", "two", "half"))
+        assert distance(one, two) < distance(one, half) / 5
 
 
 def test_the_weights_that_were_best_on_dev_are_kept(succeed, lines, records, questions, tiny_bert):
@@ -129,6 +144,14 @@ def test_finished_work_and_other_folders_are_never_overwritten(command, succeed,
     assert Path("done/model.safetensors").stat().st_mtime_ns == stamp
     status, _, err = command(*training("retriever"), "--out", ".")
     assert status == 2 and "was not made by training" in err
+
+
+def test_bf16_is_left_off_on_a_cpu_without_instructions_for_it(monkeypatch):
+    monkeypatch.setattr("comboqa.train.loop.device", lambda: "cpu")
+    for has_them in (False, True):
+        monkeypatch.setattr("torch.cpu.get_capabilities", {"avx2": True, "avx512_bf16": has_them}.copy)
+        with precision(bf16=True):
+            assert torch.is_autocast_enabled("cpu") == has_them
 
 
 def test_divergence_is_reported(command, training):

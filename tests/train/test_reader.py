@@ -88,8 +88,10 @@ def gather(sharing_models, lines):
         for stage in ("embedder", "reranker", "reader"):
             setattr(opened.stages, stage, getattr(shared, stage))
         examples = read_answered(Path(lines("asked.jsonl", records)))
-        inputs = Inputs(opened, InputSettings(**settings))
-        return [each.question for each in inputs.gather(examples, Journal(Path("journal")))]
+        generator = opened.stages.generator
+        gathered = Inputs(opened, InputSettings(**settings)).gather(examples, Journal(Path("journal")))
+        assert opened.stages.generator is generator
+        return [each.question for each in gathered]
 
     return call
 

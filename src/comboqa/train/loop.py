@@ -72,7 +72,7 @@ def fit(
         ) from None
 
 
-def _precision(bf16: bool) -> Any:
+def precision(bf16: bool) -> Any:
     """On a CPU with no instructions for it, bf16 is many times slower than float, and is left off."""
     kind = torch.device(device()).type
     is_fast = kind != "cpu" or any(map(torch.cpu.get_capabilities().get, _BF16_INSTRUCTIONS))
@@ -87,7 +87,7 @@ class _Loss(torch.nn.Module):  # type: ignore[misc]
         self.model, self._loss, self._bf16 = objective.trainee.model, objective.loss, bf16
 
     def forward(self, visits: list[tuple[Any, Random]]) -> Any:
-        with _precision(self._bf16):
+        with precision(self._bf16):
             return self._loss(visits)
 
 
@@ -184,7 +184,7 @@ class _Run(Generic[Lesson]):
 
     def _dev_figure(self, predict: Predict[Lesson]) -> float:
         self._model.eval()
-        with torch.no_grad(), _precision(self._settings.bf16):
+        with torch.no_grad(), precision(self._settings.bf16):
             return self._objective.judge(self._dev, map_shared(predict, self._dev))
 
     def _summary(self) -> Summary:
