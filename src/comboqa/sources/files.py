@@ -1,4 +1,4 @@
-"""Opening source files: gzip, encodings, and the limits past which a file is refused."""
+"""Opening source files: gzip, and the limits past which a file is refused."""
 
 import gzip
 import io
@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 from comboqa.errors import UnreadableFileError
+from comboqa.records import shown_path
+from comboqa.sources.encoding import encoding_of
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -27,11 +29,7 @@ FREELY_UNPACKED_BYTES = 100 * MEGABYTE
 MAX_NESTING = 200
 """Levels of elements, lists or objects inside one another."""
 
-# Given every code page to choose from, the detector reads short Western text as Baltic or Central European.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-# Tables of prices and units look messy to it (up to 0.8); other scripts read as Windows-1252 score over 1.
-_MAX_MESS = 1.0
-_SAMPLE_BYTES = 1 << 16
+_BUFFER_BYTES = 1 << 16
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _SUFFIXES = re.compile(r"(\.triples\.tsv|\.[^.]+)?(\.gz)?$", re.IGNORECASE)
 
@@ -90,14 +88,15 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
         if path.suffix.lower() != ".gz":
             yield stream
             return
-        with io.BufferedReader(_Unpacked(stream, path.stat().st_size), _SAMPLE_BYTES) as unpacked:
+        with io.BufferedReader(_Unpacked(stream, path.stat().st_size), _BUFFER_BYTES) as unpacked:
             yield unpacked
 
 
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
     """Stream the file's text, without a byte order mark and with every line ending as "\\n"."""
-    encoding = _encoding(path)
+    with open_bytes(path) as stream:
+        encoding = encoding_of(stream, shown_path(str(path)))
     with open_bytes(path) as stream, io.TextIOWrapper(stream, encoding) as text:
         yield text
 
@@ -111,44 +110,6 @@ def read_text(path: Path) -> str:
             check_size(size, MAX_WHOLE_BYTES)
             pieces.append(piece)
     return "".join(pieces)
-
-
-def _encoding(path: Path) -> str:
-    with open_bytes(path) as stream:
-        sample = _telling_sample(stream)
-    if b"\0" not in sample and _is_mostly_utf8(sample):
-        return "utf_8_sig"
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=_MAX_MESS, preemptive_behaviour=False
-    ).best()
-    if match is not None and "\0" in str(match):
-        raise UnreadableFileError(
-            "it holds NUL bytes, as binary data and UTF-16 without a byte order mark do; save it as UTF-8"
-        )
-    if match is None:
-        raise UnreadableFileError(
-            "it is not text in UTF-8, UTF-16 or Windows-1252; if it is text, save it as UTF-8"
-        )
-    return match.encoding
-
-
-def _is_mostly_utf8(sample: bytes) -> bool:
-    """The detector can prefer "â‚¬" to "€". A stray byte in UTF-8 is then refused, and garbles nothing."""
-    text = sample.decode(errors="ignore")
-    valid_bytes = len(text.encode())
-    return valid_bytes - len(text) >= len(sample) - valid_bytes
-
-
-def _telling_sample(stream: BinaryIO) -> bytes:
-    """The first block that is not plain ASCII, which says nothing about the rest of the file."""
-    while block := stream.read(_SAMPLE_BYTES):
-        if not block.isascii() or b"\0" in block:
-            block += stream.readline(MAX_WHOLE_BYTES)
-            # End on a whole character: in UTF-16 and UTF-32 the line break is several bytes wide.
-            return block + stream.read(-len(block) % 4) if b"\0" in block else block
-    return b""
 
 
 def _check_unpacked(unpacked: int, packed: int, limit: int) -> None:

@@ -13,7 +13,8 @@ FREEBASE = "http://rdf.freebase.com/ns/"
 _WIKIDATA = "http://www.wikidata.org/"
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*:/|urn:|mailto:|tel:)\S*")
 _DOTTED = re.compile(r"[a-z_]\w*(\.\w+){2,}")
-_OPAQUE = re.compile(r"^[mg]\.[01][0-9a-z_]+$|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24}", re.I)
+_FREEBASE_ID = re.compile(r"[mg]\.[01][0-9a-z_]+", re.IGNORECASE)
+_UUID_OR_HASH = re.compile(r"[0-9a-fA-F]{8}(?i:(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16})")
 _DATE = re.compile(r"([+-]?\d{4,})-(0\d|1[0-2])(?:-(\d\d))?(?:T([\d:.]+))?(Z|[+-]\d\d:\d\d)?")
 _DURATION = re.compile(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?)?")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d{1,2})?")
@@ -46,11 +47,10 @@ def local_name(identifier: str) -> str:
 
 def is_opaque(identifier: str) -> bool:
     """Whether a machine made the identifier up, so that it says nothing to a person."""
-    return (
-        identifier.startswith("_:")
-        or "/.well-known/genid/" in identifier
-        or bool(_OPAQUE.search(local_name(identifier)))
-    )
+    if identifier.startswith("_:") or "/.well-known/genid/" in identifier:
+        return True
+    name = local_name(identifier)
+    return bool(_FREEBASE_ID.fullmatch(name) or _UUID_OR_HASH.search(name))
 
 
 @lru_cache(maxsize=4096)
