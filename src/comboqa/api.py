@@ -14,20 +14,12 @@ from comboqa.index import sync
 from comboqa.index.paths import canonical, source_name
 from comboqa.index.store import Status
 from comboqa.index.sync import Report
-from comboqa.options import (
-    DEFAULT_INDEX,
-    MAX_RESULTS,
-    Choices,
-    Options,
-    check_count,
-    check_question,
-)
+from comboqa.options import DEFAULT_INDEX, MAX_RESULTS, Choices, Options, check_count, check_question
 from comboqa.passages.tables import Layout
 from comboqa.pipeline import Pipeline
 from comboqa.records import Answer, Kind, Passage, Question, Scope, shown_path
 from comboqa.stages import Setup, Stages
 from comboqa.workers import GROUP, HERE, Workers, groups
-from comboqa.workers.on_ray import RayWorkers
 
 if TYPE_CHECKING:
     from comboqa.index.precomputed import Vectors
@@ -65,8 +57,12 @@ class ComboQA:
     ) -> None:
         setup = Setup(llm, llm_url, embedder, reranker, reader, scorer, verdict, fact_quota)
         self.stages = Stages(os.fspath(index), setup)
-        self.workers: Workers = RayWorkers() if ray else HERE
+        self.workers: Workers = HERE
         self._shared: Commit | None = None
+        if ray:
+            from comboqa.workers.on_ray import RayWorkers
+
+            self.workers = RayWorkers()
 
     def index(
         self, *paths: AnyPath, embed: bool = True, tables: Layout = "rows", vectors: "Vectors | None" = None

@@ -14,7 +14,7 @@ from unittest import mock
 import pytest
 from index_contents import corpus, write
 from invented_articles import ARTICLES
-from s3_server import bucket, s3_server, settings  # noqa: F401
+from s3_server import settings
 from scripted_llm import ScriptedLLM
 
 from comboqa import ComboQA, ComboQAError, UsageError, api
@@ -32,7 +32,7 @@ ASKED = [questions[0] for questions in ARTICLES.values()] + ["When did the Lyon 
 @pytest.fixture(scope="module")
 def cluster(request, guarded, qa):
     """Its workers may download nothing, so a model must have been used here first."""
-    environment = {"RAY_AUTH_TOKEN": secrets.token_hex(), **guarded}
+    environment = {"RAY_AUTH_TOKEN": secrets.token_hex(), "COMBOQA_DEVICE": "cpu", **guarded}
     with suppress(pytest.skip.Exception):
         environment |= settings(request.getfixturevalue("s3_server"))
     # A dead node is noticed in a second.
@@ -49,7 +49,8 @@ def cluster(request, guarded, qa):
             stack.callback(nodes.shutdown)
             stack.callback(ray.shutdown)
             nodes.add_node(**node, include_dashboard=False, no_monitor=True, _system_config=config)
-            nodes.second = nodes.add_node(**node)
+            # Ray takes this GPU on trust.
+            nodes.second = nodes.add_node(**node, num_gpus=1)
         nodes.logs, os.environ["RAY_ADDRESS"] = Path(folder), nodes.address
         yield nodes
 
@@ -114,6 +115,15 @@ def test_items_are_taken_a_round_at_a_time(cluster):
     assert next(items) == workers.width() == 32
 
 
+def test_where_there_is_a_gpu_one_lasting_process_has_it(cluster, monkeypatch):
+    def whereabouts(item):
+        yield os.environ["CUDA_VISIBLE_DEVICES"], os.environ["COMBOQA_DEVICE"], os.getpid()
+
+    monkeypatch.delenv("COMBOQA_DEVICE")
+    ((visible, device, _),) = set(RayWorkers().map(whereabouts, range(20)))
+    assert (len(visible.split(",")), bool(visible), device) == (1, True, "")
+
+
 def test_errors_and_warnings_of_workers_are_the_usual_lines(cluster, comboqa, monkeypatch):
     batch = lines("batch.jsonl", [{"question": "Who?", "ctxs": [], "generated": []}])
     command = ("ask", "--batch", batch, "--reader", "not a/model/name", "--method", "retrieved")
@@ -156,7 +166,7 @@ def test_eval_and_mining_give_what_one_process_gives(cluster, comboqa):
         assert json.loads(comboqa(*mine, "there.jsonl", "--ray")[1])["evidential"]
 
 
-def test_workers_share_an_index_in_a_bucket(cluster, bucket, comboqa):  # noqa: F811
+def test_workers_share_an_index_in_a_bucket(cluster, bucket, comboqa):
     write(Path("docs"), {f"{number}.txt": text for number, text in enumerate(ARTICLES)})
     assert comboqa("index", "docs", "--index", bucket, "--ray")[0] == 0
     file = lines("asked.jsonl", [{"question": ASKED[0], "answers": ["Petra Lindgren"]}])
@@ -204,6 +214,7 @@ def test_lost_workers_cost_a_retry_and_change_nothing(cluster, sharing_models, e
     assert qa.index(docs, examples).left_out == report.left_out
     assert sorted(number for number, _ in noted()) == [0, 1, 2, 3, 3, 4, 5, 6]
     assert len({process for number, process in noted() if number == 3}) == 2
+    assert len({process for _, process in noted()}) <= 3, "each process keeps its model"
     assert table_of(qa) == table_of(alone)
 
     log.write_text("")
@@ -234,5 +245,5 @@ def test_lost_workers_cost_a_retry_and_change_nothing(cluster, sharing_models, e
 
 def test_an_item_that_kills_every_worker_ends_the_job(cluster, monkeypatch):
     monkeypatch.setattr("comboqa.workers.on_ray._RETRIES", 0)
-    with pytest.raises(ComboQAError, match="A Ray worker failed: .*died"):
+    with pytest.raises(ComboQAError, match=r"A Ray worker failed: .*died"):
         list(RayWorkers().map(lambda item: os.kill(os.getpid(), signal.SIGKILL), [0]))

@@ -66,7 +66,7 @@ def ask(
     qa = ComboQA(index, ray=ray, **models)
     if batch is not None:
         # With --batch there is no question, so the first argument is a path too.
-        places = [*filter(None, [question]), *(paths or [])]
+        places = [*map(Path, filter(None, [question])), *(paths or [])]
         _answer_batch(batch, resume, lambda questions: qa.ask_many(questions, *places, **choices))
     elif json:
         _write_record(qa.ask(question or "", *(paths or []), **choices), sys.stdout)

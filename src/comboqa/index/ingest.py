@@ -50,8 +50,8 @@ def ingest(
     """Carry the plan out. Files that turn out not to open are added to its `unreachable`."""
     batch = _Batch(writer, plan.machine, vectors_for or writer.known_vectors)
     batch.files.update(plan.restamped)
-    for source, record in plan.left_out.items():
-        batch.put(source, record)
+    for source, left_out in plan.left_out.items():
+        batch.put(source, left_out)
     reading = workers.map(_read_files, _tasks(plan.read), models=False)
     unseen = []
     with progress("Reading files", len(plan.read)) as advance:

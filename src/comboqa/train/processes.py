@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from comboqa.models.load import gpu
-from comboqa.models.runtime import thread_count
+from comboqa.parallel import thread_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

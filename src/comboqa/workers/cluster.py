@@ -20,7 +20,7 @@ from urllib.parse import urlsplit
 
 from comboqa.errors import ComboQAError, UsageError
 from comboqa.models.load import gpu
-from comboqa.models.runtime import thread_count
+from comboqa.parallel import thread_count
 
 logger = logging.getLogger(__name__)
 
@@ -91,7 +91,9 @@ def _start() -> None:
     import ray
 
     # Without a token, any other user of this machine could run code in the cluster.
-    os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
+    os.environ["RAY_AUTH_MODE"] = "token"
+    os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
+    # Ray read its settings when it was imported.
     ray._raylet.Config.initialize("")
     # Passages may be spilled here. The path is short because those of Ray's sockets start with it.
     folder = tempfile.mkdtemp(prefix="ray-", dir=os.environ.get("RAY_TMPDIR") or _short_temporary_folder())

@@ -59,7 +59,7 @@ def _share(models: bool) -> Share:
     import ray
 
     nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-    use_gpus = os.environ.get("COMBOQA_DEVICE") != "cpu"
+    use_gpus = (os.environ.get("COMBOQA_DEVICE") or "cuda").startswith("cuda")
     share = share_for_models(nodes, use_gpus) if models else share_for_parsing(nodes)
     if not share.workers:
         logger.warning("The Ray cluster has no node with a CPU. Waiting for one.")
@@ -84,9 +84,11 @@ def _dataset(stage: object, items: Sequence[object], share: Share) -> Any:
     import ray.data
     from ray.cloudpickle import dumps
 
+    device = os.environ.get("COMBOQA_DEVICE") or "cpu"
     environment = {name: os.environ[name] for name in _HANDED_ON if name in os.environ} | {
         "COMBOQA_THREADS": str(share.cores),
-        "COMBOQA_DEVICE": "" if share.gpus else "cpu",
+        # A worker sees only the GPU that it was given.
+        "COMBOQA_DEVICE": "" if share.gpus or device.startswith("cuda") else device,
         "OPENBLAS_NUM_THREADS": "1",
     }
     dataset = ray.data.from_items(list(map(dumps, items)), override_num_blocks=len(items))
@@ -99,7 +101,7 @@ def _dataset(stage: object, items: Sequence[object], share: Share) -> Any:
         return dataset.map_batches(
             _task,
             fn_args=(version("comboqa"), dumps(stage)),
-            batch_size=None,
+            batch_size=1,
             batch_format="pyarrow",
             num_cpus=share.cores,
             num_gpus=share.gpus,
