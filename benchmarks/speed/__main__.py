@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .answering import CONTESTS, process
-from .commands import commands
+from .commands import commands, indexed_notes
 from .figures import Result
 from .indexing import indexing
 from .report import Report
@@ -23,11 +23,11 @@ from .workspace import HERE, PRODUCT, ROOT, Workspace, fingerprint
 # Questions, but for `indexing` abstracts, for `commands` files, and for `wide` runs of each operation.
 SIZES = {
     "warm": 100,
-    "default": 20,
+    "default": 15,
     "batch": 120,
     "process": 3,
     "combo": 20,
-    "indexing": 1_001,
+    "indexing": 801,
     "commands": 10_000,
     "wide": 3,
     "matrix": 1,
@@ -71,6 +71,7 @@ def main() -> None:
     if options.prepare:
         for row, contest in CONTESTS.items():
             contest(space).keep_peer_answers(space, scored.get(row, 0))
+        indexed_notes(space, named.get("commands", SIZES["commands"]))
         return
     report = Report(work / "results.json")
     now = {"code": fingerprint([PRODUCT, HERE]), "cores": len(os.sched_getaffinity(0))}

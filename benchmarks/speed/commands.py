@@ -11,9 +11,8 @@ _RUNS = 5
 
 
 def commands(space: Workspace, files: int) -> Result:
-    folder = _notes(space.work / f"notes-{files}", files)
-    index = space.index_of(folder, f"notes-{files}-index")
-    goals = {
+    folder, index = indexed_notes(space, files)
+    goals: dict[str, tuple[list[object], float]] = {
         "`--help`": (["--help"], 0.3),
         "`status`": (["status", "--index", space.open_index], 2),
         f"`index` of {files:,} unchanged files": (["index", folder, "--index", index, "--json"], 3),
@@ -29,10 +28,11 @@ def commands(space: Workspace, files: int) -> Result:
     return Result(lines, raw)
 
 
-def _notes(folder: Path, count: int) -> Path:
-    """Small text files, a hundred to a folder."""
+def indexed_notes(space: Workspace, count: int) -> tuple[Path, Path]:
+    """Small text files, a hundred to a folder, and their index."""
+    folder = space.work / f"notes-{count}"
     for number in range(count):
         if not (file := folder / str(number // 100) / f"{number}.txt").exists():
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(f"Order {number} was sent.")
-    return folder
+    return folder, space.index_of(folder, f"{folder.name}-index")

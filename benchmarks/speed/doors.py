@@ -69,7 +69,7 @@ def command_line(visit: Visit) -> Times:
         run("index one new file", "index", note)
         run("remove one file", "remove", note)
     records = [example.task | {"answers": example.answers} for example in visit.examples[: visit.runs]]
-    run(f"eval of {visit.runs} questions", "eval", write_lines(visit.scratch / "q.jsonl", records), *_NEVER)
+    run(f"eval --limit {visit.runs}", "eval", write_lines(visit.scratch / "q.jsonl", records), *_NEVER)
     return times
 
 

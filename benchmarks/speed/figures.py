@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ def speed(
 
 def costs(outcomes: Both[list[Outcome]], unit: str, each: int = 1) -> list[Line]:
     """Processor time, and how much of the ratio is owed to the peer's document store."""
-    ours, peer = (np.mean([outcome.cpu_seconds / each for outcome in side]) for side in outcomes)
+    ours, peer = (fmean(outcome.cpu_seconds / each for outcome in side) for side in outcomes)
     lines = [Line(f"mean CPU time for each {unit}", duration(ours), duration(peer), f"{peer / ours:.2f}×")]
     if stored := sum(outcome.store_seconds for outcome in outcomes.peer):
         ours, peer = (sum(outcome.seconds for outcome in side) for side in outcomes)

@@ -24,7 +24,7 @@ def wide(space: Workspace, runs: int) -> Result:
         with space.scratch() as scratch, space.environment() as environment:
             return _DOORS[name](doors.Visit(*indexes[size], runs, scratch, environment))
 
-    raw = {}
+    raw: dict[str, list[float]] = {}
     for name in _DOORS:
         # Once untimed, which compiles the bytecode and fills the system's file cache.
         visit(name, "small", 1)

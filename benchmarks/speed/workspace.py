@@ -84,8 +84,8 @@ class Workspace:
         python = self.peer / "bin/python"
         if not python.exists():
             subprocess.run([sys.executable, "-m", "venv", self.peer], check=True)
-        install = ["install", "--quiet", "--disable-pip-version-check", "-r", HERE / "peer/requirements.txt"]
-        subprocess.run([python, "-m", "pip", *install], check=True)
+        install = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+        subprocess.run([python, *install, "-r", HERE / "peer/requirements.txt"], check=True)
         return python
 
     @cached_property

@@ -43,7 +43,6 @@ class FloatReader:
         self._model = AutoModelForSeq2SeqLM.from_pretrained(name, dtype=torch.float32)
         self._tokenizer = AutoTokenizer.from_pretrained(name)
 
-    @torch.inference_mode()
     def read(self, question: str, views: Sequence[Sequence[Unit]]) -> list[Reading]:
         if not (distinct := list(dict.fromkeys(map(tuple, views)))):
             return []
@@ -97,4 +96,5 @@ def load(reranker: str, reader: str) -> Work:
 
 
 if __name__ == "__main__":
-    serve(load)
+    with torch.inference_mode():
+        serve(load)
