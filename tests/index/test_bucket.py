@@ -11,7 +11,7 @@ from index_contents import contents, found, write
 from s3_relay import answering, passed_on
 
 from comboqa.cli.main import run
-from comboqa.errors import UsageError
+from comboqa.errors import ComboQAError, UsageError
 from comboqa.index.catalog import CATALOG_NAME
 from comboqa.index.home import ReadOnlyError
 from comboqa.index.s3.bucket import Bucket
@@ -117,6 +117,10 @@ def test_a_machine_drops_only_the_files_that_it_indexed(on, docs, caplog):
     assert update(on("first"), [docs], None).removed == 1
     assert set(contents(on("first"))) == {str(docs / "b.txt"), str(docs / "moved/a.txt")}
 
+    write(docs, {"moved/a.txt": "Gamma."})
+    assert update(on("first"), [docs], None).updated == 1
+    assert "moved/a.txt, indexed from second, with what this machine has" in caplog.text
+
 
 def test_read_only_keys_cannot_change_it_and_are_told_so(on, docs):
     write(docs, {"a.txt": "Alpha."})
@@ -179,6 +183,23 @@ def test_a_reader_asks_for_the_catalog_once_in_a_while_and_for_the_words_once(
     assert [(Path(path).name, status) for path, status in asked if "/data/" not in path] == [
         (CATALOG_NAME, 304)
     ]
+
+
+def test_a_server_that_refuses_a_search_is_not_taken_for_damage(on, docs, s3_server, monkeypatch):
+    def expired_for_rows(request, body):
+        if "/data/" in request.path:
+            return 400, {}, b"<?xml version='1.0'?><Error><Code>ExpiredToken</Code></Error>"
+        return passed_on(s3_server, request, body)
+
+    write(docs, {"a.txt": "Alpha."})
+    update(on("first"), [docs], None)
+    with answering(expired_for_rows) as endpoint, monkeypatch.context() as relayed:
+        relayed.setenv("AWS_ENDPOINT_URL", endpoint)
+        with pytest.raises(ComboQAError, match="Renew AWS_SESSION_TOKEN"):
+            found(on("second"), "alpha")
+    on("first").home.delete("passages.lance/data")
+    with pytest.raises(ComboQAError, match="if it is damaged"):
+        found(on("second"), "alpha")
 
 
 def test_a_prefix_that_holds_other_things_is_refused_and_left_alone(bucket, docs):

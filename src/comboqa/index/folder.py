@@ -70,6 +70,9 @@ class Folder:
             "before. Check that the disk has room and that you may write there, then run this again."
         )
 
+    def outage(self, error: Exception) -> None:
+        return None
+
 
 class _FileLock:
     def __init__(self, folder: Folder, path: Path) -> None:

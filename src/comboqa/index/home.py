@@ -69,6 +69,9 @@ class Home(Protocol):
     def cannot_write(self, error: Exception) -> ComboQAError:
         """What to tell the user about an error of the system's or of LanceDB's."""
 
+    def outage(self, error: Exception) -> ComboQAError | None:
+        """Likewise for a failure to read, if the place is at fault and not the index."""
+
 
 @contextmanager
 def locked(home: Home, name: str, patience: float | None = None) -> Iterator[None]:

@@ -1,10 +1,12 @@
 """How paths are spelled in the index, and which sources lie under them."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
+
+from comboqa.records import shown_path
 
 T = TypeVar("T")
 
@@ -18,6 +20,11 @@ def canonical(path: Path) -> Path:
 def source_name(path: str | Path) -> str:
     """The path as valid Unicode, with any bytes that are not UTF-8 written as escapes."""
     return str(path).encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def some_of(sources: Collection[str]) -> str:
+    """For a message: the first by name, and how many more there are."""
+    return shown_path(min(sources)) + (f" and {len(sources) - 1:,} more" if len(sources) > 1 else "")
 
 
 def spellings(paths: Iterable[str | Path]) -> tuple[str, ...]:

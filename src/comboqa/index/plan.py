@@ -5,16 +5,15 @@ import os
 import stat
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from comboqa.errors import UsageError
 from comboqa.index.catalog import UNSUPPORTED, FileRecord
 from comboqa.index.freshness import confirm, is_deleted, is_foreign, is_unplugged
-from comboqa.index.paths import source_name, spellings, under
+from comboqa.index.paths import some_of, source_name, spellings, under
 from comboqa.index.walk import Found, walk
-from comboqa.records import shown_path
 from comboqa.sources.formats import is_supported
 
 if TYPE_CHECKING:
@@ -26,6 +25,8 @@ _ABSENT = (
     "it is not there now, so what was indexed from it is kept; "
     "plug its drive in, or drop it with `comboqa remove`"
 )
+_KEPT = "Kept %s: not on this machine, but indexed from %s. `comboqa remove` drops any file."
+_REPLACED = "Replacing %s, indexed from %s, with what this machine has at the same path."
 
 
 @dataclass(slots=True)
@@ -67,7 +68,9 @@ def make_plan(
     foreign = {source: record for source, record in absent.items() if _is_anothers(record, machine)}
     _plan_absent(plan, {source: absent[source] for source in absent.keys() - foreign.keys()}, found, paths)
     # A replica that has none of a folder needs no telling.
-    _warn_of_kept(under(foreign, (source_name(root) for root in roots.values() if os.path.lexists(root))))
+    _warn(_KEPT, under(foreign, (source_name(root) for root in roots.values() if os.path.lexists(root))))
+    replaced = {source: files[source] for source in plan.read.keys() & files.keys() if files[source].machine}
+    _warn(_REPLACED, {source: record for source, record in replaced.items() if is_foreign(record, machine)})
     return plan
 
 
@@ -85,15 +88,17 @@ def _is_anothers(record: FileRecord, machine: str) -> bool:
     return is_foreign(record, machine) and bool(record.machine or not record.cause)
 
 
-def _warn_of_kept(foreign: Mapping[str, FileRecord]) -> None:
-    if kept := [source for source, record in foreign.items() if not record.cause]:
-        logger.warning(
-            "Kept %s%s: not on this machine, but indexed from %s. `comboqa remove` drops any file; "
-            "machines that see the same files can share a name in COMBOQA_MACHINE.",
-            shown_path(min(kept)),
-            f" and {len(kept) - 1:,} more" if len(kept) > 1 else "",
-            foreign[min(kept)].machine or "another",
-        )
+def _warn(message: str, foreign: Mapping[str, FileRecord]) -> None:
+    if sources := [source for source, record in foreign.items() if not record.cause]:
+        _warn_once(message, some_of(sources), foreign[min(sources)].machine or "another machine")
+
+
+@lru_cache(maxsize=64)
+def _warn_once(message: str, files: str, machine: str) -> None:
+    """A server looks at its paths again and again."""
+    logger.warning(
+        f"{message} Machines that see the same files can share a name in COMBOQA_MACHINE.", files, machine
+    )
 
 
 def _missing(paths: Sequence[Path]) -> set[str]:

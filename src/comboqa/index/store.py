@@ -215,16 +215,23 @@ class Store:
             except (OSError, RuntimeError, ValueError) as error:
                 with self._lock:
                     self._table = None
-                if self.latest_catalog() is catalog and failed_on is catalog:
-                    raise ComboQAError(
-                        f"The index at {self.location} cannot be read ({brief(error)}); "
-                        f"if it is damaged, {how_to_rebuild(self.home)}."
-                    ) from error
+                if self.latest_catalog() is catalog:
+                    self._give_up_unless_pruned(error, is_repeated=failed_on is catalog)
                 failed_on = catalog
                 continue
             # The latest version is a committed one only for as long as the catalog says so.
             if catalog.version is not None or self.latest_catalog() is catalog:
                 return found
+
+    def _give_up_unless_pruned(self, error: Exception, *, is_repeated: bool) -> None:
+        """While the catalog names no version, one can be pruned without a new commit."""
+        if outage := self.home.outage(error):
+            raise outage from None
+        if is_repeated:
+            raise ComboQAError(
+                f"The index at {self.location} cannot be read ({brief(error)}); "
+                f"if it is damaged, {how_to_rebuild(self.home)}."
+            ) from error
 
     def _open(self) -> Any:
         from comboqa.index import snapshot

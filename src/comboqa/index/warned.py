@@ -4,7 +4,6 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from comboqa.records import shown_path
 
@@ -21,9 +20,9 @@ class Warned(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if threading.get_ident() == self._thread:
-            message = record.getMessage().removeprefix(shown_path(self._source))
-            message = message.removeprefix(Path(self._source).name).lstrip(": ")
-            self.text = ". ".join(filter(None, (self.text, message)))[:_LONGEST]
+            message = record.getMessage().removeprefix(shown_path(self._source)).lstrip(": ")
+            if message not in self.text:
+                self.text = "; ".join(filter(None, (self.text, message)))[:_LONGEST]
         # Python prints a warning by itself only while no handler at all would get it.
         if logging.lastResort and not logging.getLogger("comboqa").hasHandlers():
             logging.lastResort.handle(record)

@@ -25,6 +25,8 @@ def writing(store: Store, patience: float | None = None) -> Iterator["Writer"]:
             _claim(home)
         with locked(home, WRITE_LOCK, patience):
             if not store.latest_catalog().created:
+                # It may have been deleted while this waited.
+                _claim(home)
                 write_catalog(home, Catalog(created=time.time_ns()))
             yield Writer(home, store.latest_catalog())
     except (OSError, RuntimeError, ValueError) as error:

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from comboqa.errors import ComboQAError
-from comboqa.index.paths import covering, spellings, under
+from comboqa.index.paths import covering, some_of, spellings, under
 from comboqa.index.store import Store
 from comboqa.index.sync import refresh
 from comboqa.models.kinds import Embedder
-from comboqa.records import Passage, Scope, shown_path
+from comboqa.records import Passage, Scope
 from comboqa.retrieve.retriever import Retriever
 
 logger = logging.getLogger(__name__)
@@ -63,10 +63,8 @@ class FreshRetriever:
 
 def _warn(sources: set[str]) -> None:
     if sources:
-        others = f" and {len(sources) - 1:,} more" if len(sources) > 1 else ""
         logger.warning(
-            "Left out %s%s: changed, or cannot be reached. "
+            "Left out %s: changed, or cannot be reached. "
             "If a folder has gone for good, drop it with `comboqa remove FOLDER`.",
-            shown_path(min(sources)),
-            others,
+            some_of(sources),
         )

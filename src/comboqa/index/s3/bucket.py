@@ -85,6 +85,9 @@ class Bucket:
     def cannot_write(self, error: Exception) -> ComboQAError:
         return failures.explain(error, self.location, self._settings)
 
+    def outage(self, error: Exception) -> ComboQAError | None:
+        return self.cannot_write(error) if failures.is_outage(error) else None
+
     @contextmanager
     def explained(self) -> Iterator[None]:
         """Only an object that is missing from a bucket that exists is left to the caller."""

@@ -44,10 +44,17 @@ def explain(error: Exception, location: str, settings: Mapping[str, str]) -> Com
     for pattern, cause in _CAUSES.items():
         if re.search(pattern, str(error)):
             return unusable(cause, location, settings)
+    status = re.search(r"status code: (\d+[ A-Za-z]*)", str(error))
     return ComboQAError(
-        f"A request for the index at {location} failed ({brief(error)}). It holds what was committed before. "
+        f"A request for the index at {location} failed ({status[1] if status else brief(error)}). "
+        "It holds what was committed before. "
         "Check the server and AWS_ENDPOINT_URL, then run this again."
     )
+
+
+def is_outage(error: Exception) -> bool:
+    """An object that is missing was pruned, or lost."""
+    return "Generic S3 error" in str(error) or "403 Forbidden" in str(error)
 
 
 def unusable(cause: str, location: str, settings: Mapping[str, str]) -> ComboQAError:
