@@ -22,8 +22,8 @@ def read(script, views=ONE_VIEW):
 def test_each_view_is_one_prompt_in_order_and_nothing_is_stored(tmp_path, monkeypatch):
     monkeypatch.setenv("COMBOQA_CACHE", str(tmp_path))
     view = [Unit("First.", LYON), Unit("Last.", Passage("Third."), retrieved_first=True)]
-    readings, (request,) = read(lambda request: "2019", [view, [], view])
-    assert [reading.answer for reading in readings] == ["2019", "", "2019"]
+    readings, (request,) = read(lambda request: "2019", [view])
+    assert [reading.answer for reading in readings] == ["2019"]
     places = [request.prompt.index(text) for text in ("First.", "(Plants) The", "Third.", "Last.", "open?")]
     assert places == sorted(places)
     assert not list(tmp_path.iterdir())

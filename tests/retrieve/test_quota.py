@@ -4,7 +4,7 @@ import pytest
 
 from comboqa.errors import UsageError
 from comboqa.records import Passage
-from comboqa.retrieve.quota import Retrieved, interleave, tune_quota
+from comboqa.retrieve.quota import Retrieved, check_quota, interleave, tune_quota
 
 
 def ranking(letter, scores):
@@ -47,7 +47,7 @@ def test_no_place_stays_empty_and_each_side_keeps_its_order():
 
 def test_a_quota_that_is_no_share_is_refused():
     with pytest.raises(UsageError, match="between 0 and 1"):
-        interleave(TEXTS, FACTS, 5, 30)
+        check_quota(30)
 
 
 def test_tuning_finds_the_only_quota_that_answers_everything():

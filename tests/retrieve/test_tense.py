@@ -21,6 +21,8 @@ FACTS = {
         ("Who is the chair of Acme?", {"former", "old figure"}),
         ("Where is Acme based?", {"former", "old figure"}),
         ("What is the role of Ines Rossi?", {"old figure"}),
+        ("Who is the chair of Acme 300 in Budapest?", {"former", "old figure"}),
+        ("What is the highest staff of Acme?", set()),
         ("Who chaired Acme?", set()),
         ("Who is the former chair of Acme?", set()),
         ("Staff of Acme in 2015", set()),

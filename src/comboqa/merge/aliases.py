@@ -8,61 +8,22 @@ from functools import lru_cache
 from string import ascii_lowercase
 from typing import NamedTuple
 
-MONTHS = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-]
-_SMALL_NUMBERS = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-    "twenty",
-]
-_TENS = ["thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
-_ORDINALS = [
-    "first",
-    "second",
-    "third",
-    "fourth",
-    "fifth",
-    "sixth",
-    "seventh",
-    "eighth",
-    "ninth",
-    "tenth",
-    "eleventh",
-    "twelfth",
-]
+from comboqa.sources import number_formats
+
+MONTHS = tuple(month.lower() for month in number_formats.MONTHS)
+_UNITS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_SMALL_NUMBERS = (
+    *("zero", *_UNITS, "ten", "eleven", "twelve", "thirteen", "fourteen"),
+    *("fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
+)
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_ORDINALS = (
+    *("first", "second", "third", "fourth", "fifth", "sixth"),
+    *("seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth"),
+)
 _SPELLINGS = {
     **{word: str(number) for number, word in enumerate(_SMALL_NUMBERS)},
-    **{word: str(number * 10) for number, word in enumerate(_TENS, 3)},
+    **{word: str(number * 10) for number, word in enumerate(_TENS, 2)},
     **{word: str(number) for number, word in enumerate(_ORDINALS, 1)},
     **{month[:3]: month for month in MONTHS},
     "sept": "september",
@@ -74,11 +35,17 @@ _SCALES = frozenset({"hundred", "thousand", "million", "billion", "trillion"})
 _LINKS = frozenset(
     ["a", "an", "the", "of", "in", "on", "at", "by", "to", "from", "for", "and", "s", "percent"]
 )
+_ENDINGS = frozenset({"al", "an", "d", "e", "ed", "er", "ic", "ly", "n", "r", "y"})
+"""Those that leave a word's sense alone: "Indian" and "India", but not "Indiana"."""
 _UNIT = re.compile("[$€£¥₹%]")
+_BEFORE_FIGURE = re.compile(r"((?<![^\s(])[-−])?[$€£¥₹]?\Z")
+_AFTER_FIGURE = re.compile(rf" ?[$€£¥₹%](?!\d)|(?P<scale> (?:{'|'.join(sorted(_SCALES))})\b)|", re.IGNORECASE)
 _MARK = re.compile(r"^-(?=\W?\d)|(?<=[a-z])[+#]+|\b(?:not|never)\b")
 _TOKEN = re.compile(
     r"(?P<date>\d{4}-(?:0[1-9]|1[0-2])-\d\d)(?!\d)"
     r"|(?P<number>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?)(?:st|nd|rd|th)?"
+    rf"|(?P<compound>(?ai:(?:{'|'.join(_TENS)})"
+    rf"(?:[- ](?:{'|'.join(_UNITS)})|-(?:{'|'.join(_ORDINALS[:9])}))))\b"
     r"|(?P<initials>(?:[^\W\d_]\.){2,})"
     # Chinese and Japanese put no space between words, so each character counts as one.
     r"|[\u3040-\u30ff\u4e00-\u9fff]|(?:[^\W\d_\u3040-\u30ff\u4e00-\u9fff]|[\u0300-\u036f])+"
@@ -116,6 +83,8 @@ def _keys(token: str, form: str | None) -> tuple[str, ...]:
     if form == "number":
         whole, _, fraction = token.rstrip(ascii_lowercase).replace(",", "").partition(".")
         return (f"{whole.lstrip('0') or 0}.{fraction.rstrip('0')}".rstrip("."),)
+    if form == "compound":
+        return (str(sum(int(keys(word)[0]) for word in re.split("[- ]", token))),)
     letters = unicodedata.normalize("NFKD", token.casefold().replace(".", ""))
     word = "".join(letter for letter in letters if not unicodedata.combining(letter))
     singular = word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
@@ -139,6 +108,10 @@ def same_answer(first: str, second: str) -> bool:
         return True
     if any(key[0].isdigit() for key in shorter) and _SCALES & set(shorter) != _SCALES & set(longer):
         return False
+    figures = iter(longer)
+    # "2-1" is not "1-2". Beside the name of a month, the order says nothing.
+    if not set(longer) & set(MONTHS) and not all(key in figures for key in shorter if key[0].isdigit()):
+        return False
     spare = set(longer) - set(shorter)
     return any(len(key) > 1 or key in longer for key in shorter) and all(
         key in longer or any(_same_word(key, other, len(shorter) > 1) for other in spare) for key in shorter
@@ -158,7 +131,7 @@ def _same_word(first: str, second: str, may_abbreviate: bool) -> bool:
         return False
     # Beside a word that matches, "J." or "Chris" stands for a name. Alone, only an ending may differ.
     return longer.startswith(shorter) and (
-        may_abbreviate or (len(shorter) > 4 and len(longer) < len(shorter) + 3)
+        may_abbreviate or (len(shorter) > 4 and longer[len(shorter) :] in _ENDINGS)
     )
 
 
@@ -176,7 +149,17 @@ def occurrences(answer: str, text: str) -> Iterator[tuple[int, int]]:
     arranged = sorted if any(key in MONTHS for key in wanted) and len(wanted) <= 3 else list
     for first, key in enumerate(said := keys(text)):
         if key in wanted and arranged(said[first : first + len(wanted)]) == arranged(wanted):
-            yield present[first].start, present[first + len(wanted) - 1].end
+            start, end = present[first].start, present[first + len(wanted) - 1].end
+            if not (len(wanted) <= 2 and key[0].isdigit() and _is_another_figure(answer, text, start, end)):
+                yield start, end
+
+
+def _is_another_figure(answer: str, text: str, start: int, end: int) -> bool:
+    """By what stands around the digits: "$60" is not stated by "€60", "-60" or "$60 million"."""
+    before, after = _BEFORE_FIGURE.search(text, max(start - 2, 0), start), _AFTER_FIGURE.match(text, end)
+    assert before and after
+    is_scaled = after["scale"] and text[end - 1].isdigit()
+    return bool(is_scaled) or _contradict(answer, f"{before[0]}{text[start:end]}{after[0]}")
 
 
 @lru_cache(maxsize=16384)

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self, get_args
 
-import numpy as np
-
 from comboqa.errors import UsageError
-from comboqa.models.checkpoint import description
+from comboqa.models.checkpoint import RECORD, description
 from comboqa.models.kinds import PairScorer
 from comboqa.models.load import load_cross_encoder
 from comboqa.records import Passage
+from comboqa.retrieve.rerank import sigmoid
 
 Job = Literal["evidentiality", "consistency"]
 JOBS: tuple[Job, ...] = get_args(Job)
@@ -47,12 +46,12 @@ class Discriminator:
     @classmethod
     def load(cls, folder: Path, job: Job) -> Self:
         """A folder that records no template, as one trained elsewhere, is given the paper's."""
-        recorded = description(folder, "comboqa.json").get("template")
+        recorded = description(folder, RECORD).get("template")
         return cls(load_cross_encoder(str(folder)), PairTemplate(**recorded) if recorded else TEMPLATES[job])
 
     def probabilities(self, question: str, pairs: Sequence[tuple[str, Passage]]) -> list[float]:
         texts = [self.template.fill(question, retrieved, generated) for generated, retrieved in pairs]
-        return list(((1 + np.tanh(self.network.score(texts) / 2)) / 2).tolist())
+        return list(map(sigmoid, self.network.score(texts).tolist()))
 
 
 @dataclass(frozen=True)

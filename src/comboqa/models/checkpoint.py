@@ -7,6 +7,9 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
+RECORD = "comboqa.json"
+"""What training records in a model's folder, such as the wording that the model learnt."""
+
 
 def description(folder: Path, name: str) -> dict[str, Any]:
     """A JSON file of the folder; empty if the model has none."""

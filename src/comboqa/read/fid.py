@@ -7,14 +7,15 @@ from typing import Self
 
 from tokenizers import Tokenizer
 
-from comboqa.models.checkpoint import description, open_tokenizer
+from comboqa.models.checkpoint import RECORD, description, open_tokenizer
 from comboqa.models.kinds import Decoder, EncoderDecoder, Floats, View, Written
 from comboqa.models.load import load_encoder_decoder
 from comboqa.read.spelling import as_spelled_in
 from comboqa.read.template import INSTRUCTION, Template, suited_to, with_question_mark, with_title
 from comboqa.records import Reading, Unit
 
-_QUESTION_TOKENS = 160
+_QUESTION_START, _QUESTION_END = 40, 90
+"""The tokens kept of a long question. What it asks comes first or, more often, last."""
 _ANSWER_TOKENS = 32
 
 
@@ -33,7 +34,7 @@ class FidReader:
     @classmethod
     def load(cls, name: str) -> Self:
         network, folder = load_encoder_decoder(name)
-        recorded = description(folder, "comboqa.json").get("template")
+        recorded = description(folder, RECORD).get("template")
         return cls(network, open_tokenizer(folder), Template(**recorded) if recorded else INSTRUCTION)
 
     def open(self, question: str) -> "FidSession":
@@ -49,17 +50,23 @@ class FidReader:
             halves.append((f"{template.retrieved_prefix} {with_title(unit.retrieved)}", budget))
         if unit.retrieved_first:
             halves.reverse()
-        question = with_question_mark(question)
+        question = self._shortened(with_question_mark(question))
         pieces = [
-            (template.opening.format(question=question), _QUESTION_TOKENS),
+            (template.opening.format(question=question), None),
             *halves,
-            (template.closing.format(question=question), _QUESTION_TOKENS),
+            (template.closing.format(question=question), None),
         ]
         tokens, (end,) = [], self.tokenizer.encode("").ids
         for text, budget in pieces:
             tokens += self.tokenizer.encode(text.strip(), add_special_tokens=False).ids[:budget]
         # A document that contains "</s>" does not end there.
         return [*(token for token in tokens if token != end), end]
+
+    def _shortened(self, question: str) -> str:
+        spans = self.tokenizer.encode(question, add_special_tokens=False).offsets
+        if len(spans) <= _QUESTION_START + _QUESTION_END:
+            return question
+        return f"{question[: spans[_QUESTION_START][0]]} ... {question[spans[-_QUESTION_END][0] :]}"
 
 
 class FidSession:

@@ -35,17 +35,11 @@ class PromptedReader:
 
 
 class PromptedSession:
-    """Asks once for each view, however often it is read."""
-
     def __init__(self, model: LanguageModel, question: str) -> None:
         self._model, self._question = model, question
-        self._readings: dict[tuple[Unit, ...], Reading] = {(): Reading("", 0.0)}
 
     def read(self, views: Sequence[Sequence[Unit]]) -> list[Reading]:
-        new = [view for view in dict.fromkeys(map(tuple, views)) if view not in self._readings]
-        completions = complete_all(self._model, [self._request(view) for view in new])
-        self._readings.update(zip(new, map(_reading, completions), strict=True))
-        return [self._readings[tuple(view)] for view in views]
+        return list(map(_reading, complete_all(self._model, list(map(self._request, views)))))
 
     def likelihoods(self, views: Sequence[Sequence[Unit]], answers: Sequence[str]) -> list[float]:
         """A server scores only what it writes itself."""

@@ -10,8 +10,12 @@ from comboqa.merge.aliases import MONTHS, keys, words
 Form = Literal["yes-no", "explanation", "time", "amount", "name", "other"]
 
 _AUXILIARIES = "is are was were do does did can could has have had will would should must may"
+_ONLY_POLITE = (
+    r"(can|could|would|will) you (please|find|give me|list|look up|name|remind me|show me)\b|may \d"
+)
+_WANTS_MORE = "or|who|what|which|how|you (know|tell)"
 _FORMS: tuple[tuple[Form, str], ...] = (
-    ("yes-no", rf"^({_AUXILIARIES.replace(' ', '|')})\b(?!.*\b(or|who|what|which|how|you (know|tell))\b)"),
+    ("yes-no", rf"^(?!{_ONLY_POLITE})({_AUXILIARIES.replace(' ', '|')})\b(?!.*\b({_WANTS_MORE})\b)"),
     ("explanation", r"^(why|how come|how to|how (do|does|can|should))\b"),
     ("time", r"^when\b|\b(what|which) (year|date|day|month)\b"),
     ("amount", r"\bhow (many|much|long|old|tall|far|high|big|large|heavy)\b|\bwhat (percentage|age)\b"),

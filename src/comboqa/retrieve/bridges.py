@@ -20,10 +20,7 @@ _OPENING_CHARACTERS = 60
 @lru_cache(maxsize=4096)
 def names(passage: Passage) -> dict[Name, str]:
     """What the passage mentions by name, each with its spelling."""
-    cells = [value for part in passage.parts for _, value in part.fields if not is_date_or_number(value)]
-    written = cells or _NAME.findall(passage.text)
-    spelled = [*subjects(passage).values(), *written]
-    return {key: name for name in reversed(spelled) if 0 < len(key := terms(name)) <= MAX_NAME_WORDS}
+    return _by_terms([*subjects(passage).values(), *(_worded_cells(passage) or _NAME.findall(passage.text))])
 
 
 @lru_cache(maxsize=4096)
@@ -32,13 +29,19 @@ def subjects(passage: Passage) -> dict[Name, str]:
     if passage.kind == "fact":
         spelled = [part.fields[0][1] for part in passage.parts if part.fields]
     elif passage.parts:
-        spelled = [
-            value for part in passage.parts for _, value in part.fields if not is_date_or_number(value)
-        ]
+        spelled = _worded_cells(passage)
     else:
         spelled = [_GLOSS.sub("", heading) for heading in passage.title.split(" > ")]
         opening = (name for name in _NAME.finditer(passage.text, endpos=200) if terms(name[0]))
         spelled += [name[0] for name in opening if name.start() < _OPENING_CHARACTERS][:1]
+    return _by_terms(spelled)
+
+
+def _worded_cells(passage: Passage) -> list[str]:
+    return [value for part in passage.parts for _, value in part.fields if not is_date_or_number(value)]
+
+
+def _by_terms(spelled: list[str]) -> dict[Name, str]:
     return {key: name for name in reversed(spelled) if 0 < len(key := terms(name)) <= MAX_NAME_WORDS}
 
 

@@ -25,6 +25,11 @@ class Tuning:
     """Answer recall at k for every quota tried."""
 
 
+def check_quota(quota: float | None) -> None:
+    if quota is not None and not 0 <= quota <= 1:
+        raise UsageError(f"The quota of facts is {quota}; give a share between 0 and 1, such as 0.3.")
+
+
 def interleave(
     others: Sequence[Passage], facts: Sequence[Passage], k: int, quota: float | None
 ) -> list[Passage]:
@@ -34,8 +39,6 @@ def interleave(
     """
     if quota is None:
         return list(merge(others, facts, key=lambda passage: -passage.score))[:k]
-    if not 0 <= quota <= 1:
-        raise UsageError(f"The quota of facts is {quota}; give a share between 0 and 1, such as 0.3.")
     fact_count = min(len(facts), max(int(quota * k + 0.5), k - len(others)))
     placed = [
         (rank / len(side), passage)

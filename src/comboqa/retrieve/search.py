@@ -9,7 +9,7 @@ from comboqa.records import Passage, Scope
 from comboqa.retrieve.fusion import reciprocal_rank_fusion, split_copies, unscored
 from comboqa.retrieve.graph import FactRetriever
 from comboqa.retrieve.hybrid import HybridRetriever
-from comboqa.retrieve.quota import interleave
+from comboqa.retrieve.quota import check_quota, interleave
 from comboqa.retrieve.remembering import RememberingEmbedder, RememberingScorer
 from comboqa.retrieve.rerank import rerank
 from comboqa.retrieve.rows import MAX_SCORED_ROWS, focus_rows
@@ -34,6 +34,7 @@ class Search:
     def __init__(
         self, store: Store, embedder: Embedder, scorer: PairScorer, quota: float | None = None
     ) -> None:
+        check_quota(quota)
         self._store = store
         self._scorer = RememberingScorer(scorer)
         self._first_stage = HybridRetriever(store, RememberingEmbedder(embedder))
@@ -47,7 +48,7 @@ class Search:
             others = self._others(query, k, replace(scope, kinds=other_kinds), expansion)
         if "fact" not in kinds:
             return others
-        facts = self._facts.search(query, k, replace(scope, kinds=("fact",)), expansion)
+        facts = self._facts.search(query, k, scope, expansion)
         return interleave(others, facts, k, self._quota)
 
     def _others(self, query: str, k: int, scope: Scope, expansion: str) -> list[Passage]:

@@ -18,9 +18,10 @@ ENDS = re.compile(r"\b(end\w*|until|to|left)\b")
 
 _AS_OF = re.compile(r"point in time|year|date|as of")
 _PAST = re.compile(
-    r"\d\d|\b(when|years?|dates?|was|were|did|had|been|ever|ago|before|former(ly)?|previous(ly)?|past|history"
-    r"|all|every|first|last|most|least|peak|\w{3,}est)\b"
+    rf"{YEAR.pattern}|(['’]|\bfy ?)\d\d\b|\b(when|years?|dates?|was|were|did|had|been|ever|ago|before"
+    r"|former(ly)?|previous(ly)?|past|history|all|every|first|last|most|least|peak)\b"
 )
+_SUPERLATIVE = re.compile(r"\b(?!(arr|cont|for|harv|inter|prot|requ)est)[a-z]{3,}est\b")
 _PAST_OR_PASSIVE = re.compile(r"\b(\w{3,}ed|led|ran|won|held|left)\b")
 
 
@@ -28,7 +29,7 @@ def is_in_the_present(question: str) -> bool:
     """True of "Where is Ada based?", and false of "Who chaired Acme?" and "Which year was the best?"."""
     text = question.casefold()
     is_past = _PAST_OR_PASSIVE.search(text) and not re.search(r"\b(is|are|do|does)\b", text)
-    return not (is_past or _PAST.search(text))
+    return not (is_past or _PAST.search(text) or _SUPERLATIVE.search(question))
 
 
 def dates(clauses: Sequence[Clause]) -> dict[str, int]:

@@ -7,6 +7,7 @@ from typing import cast
 
 from transformers import AutoTokenizer
 
+from comboqa.models.checkpoint import RECORD
 from comboqa.models.convert.encoder import convert_encoder
 from comboqa.models.convert.llama import convert_llama
 from comboqa.models.convert.t5 import convert_t5
@@ -19,7 +20,7 @@ _DESCRIPTIONS = (
     "config_sentence_transformers.json",
     "sentence_bert_config.json",
     "1_Pooling/config.json",
-    "comboqa.json",
+    RECORD,
 )
 
 
