@@ -96,3 +96,19 @@ def test_two_years_of_one_report_make_no_chain():
     ]
     found = list(links("Who won the prize in 2023?", reports, lambda query, k: []))
     assert found and not any(link.holds for link in found)
+
+
+@pytest.mark.parametrize(
+    ("question", "subject", "holds"),
+    [
+        ("Where was Blue Harbour printed?", "Leaflets", False),
+        ("Where were Blue Harbour's notes printed?", "Leaflets", True),
+        ("Where were the Blue Harbour notes printed?", "Amadou Keita", True),
+    ],
+)
+def test_one_more_word_makes_a_chain_only_where_there_are_two_steps(question, subject, holds):
+    found = [
+        Passage("Blue Harbour is a novel with notes by Amadou Keita.", "Blue Harbour"),
+        Passage("Leaflets were printed in Dakar, with the help of Amadou Keita.", subject),
+    ]
+    assert any(link.holds for link in links(question, found, lambda query, k: [])) is holds

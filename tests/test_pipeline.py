@@ -9,6 +9,9 @@ from scripted_llm import ScriptedLLM, dead_url
 
 from comboqa import ComboQA, Passage, Question, UsageError
 from comboqa.merge.arrange import PAPER_METHODS
+from comboqa.options import Options
+from comboqa.pipeline import Pipeline
+from comboqa.records import Scope
 
 LYON = "When did the Lyon plant open?"
 WRONG = ("The Lyon plant opened in 2016.", "It was opened in 2016.", "Lyon's plant dates from 2016.")
@@ -103,6 +106,27 @@ def test_a_long_given_passage_is_read_where_it_matters(qa):
     text = "The weather was mild and the harvest was good. " * 200 + "The Orla dam was finished in 1962."
     found = qa.ask(Question("When was the Orla dam finished?", (Passage(text),)), generate="never")
     assert found.answer == "1962"
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Can you give me the year the Orla dam was finished?",
+        "I have been going through the old boxes from the attic all week. " * 20
+        + "When was the Orla dam finished?",
+    ],
+)
+def test_a_question_is_found_in_a_polite_or_a_long_request(qa, question):
+    given = (Passage("The Orla dam, by Otto Brandt, was finished in 1962."),)
+    assert qa.ask(Question(question, given), method="retrieved").best_guess == "1962"
+
+
+def test_prose_far_behind_the_best_passage_is_left_unread(qa):
+    given = (Passage("Cats sleep a lot."), Passage("The Orla dam was finished in 1962."))
+    pipeline = Pipeline(qa.stages, Options(generate="never"), Scope())
+    (case,) = pipeline.gather([Question("When was the Orla dam finished?", given)])
+    assert len(case.inquiry.retrieved) == 2
+    assert [passage.text for passage in pipeline.evidence(case).retrieved] == [given[1].text]
 
 
 def test_never_ignores_given_generated_text(qa):

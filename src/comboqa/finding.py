@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from comboqa.options import Options
 from comboqa.records import Passage, Question, Scope
 from comboqa.retrieve.chains import best_chains
-from comboqa.retrieve.narrow import narrow
+from comboqa.retrieve.narrow import narrow, narrow_by_words
 from comboqa.retrieve.rerank import rerank
 from comboqa.stages import Stages
 
@@ -45,4 +45,4 @@ class Finder:
         store = self._stages.store()
         hits = store.keyword_search(query, k, self._scope)
         stale = store.changed(hit.source for hit in hits)
-        return [narrow(query, hit, self._stages.reranker()) for hit in hits if hit.source not in stale]
+        return [narrow_by_words(query, hit) for hit in hits if hit.source not in stale]

@@ -1,5 +1,6 @@
 """One question's work. What is read once is shared by the scorers, the paper's methods and the verdict."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,6 +17,8 @@ from comboqa.records import Passage, Reading, Unit
 
 # Reading only the two most compatible pairs loses little against reading all, at a fraction of the cost.
 _PAIRS_READ = 2
+_READ_WITHIN = 6.0
+"""Prose that trails the best passage by more log-odds than this would get under a twentieth of its vote."""
 
 
 class Inquiry:
@@ -56,15 +59,16 @@ class Inquiry:
 
     def evidence(self, extractor: Extractor) -> Evidence:
         """Read each passage alone, the retrieved ones together, and COMBO's best pairs."""
-        retrieved, generated = self.units("retrieved"), self.units("generated")
-        with meanwhile(lambda: self._extract(extractor)):
+        passages = _worth_reading(self.retrieved)
+        retrieved, generated = [Unit(retrieved=each) for each in passages], self.units("generated")
+        with meanwhile(lambda: self._extract(extractor, passages)):
             fused, *alone = self.read([retrieved, *([unit] for unit in retrieved + generated)])
         pairs = self.units("combo", max_pairs=_PAIRS_READ) if generated and retrieved else []
         evidence = Evidence(
             question=self.question,
-            retrieved=self.retrieved,
+            retrieved=passages,
             readings=tuple(alone[: len(retrieved)]),
-            extractions=tuple(self._extractions[passage] for passage in self.retrieved),
+            extractions=tuple(self._extractions[passage] for passage in passages),
             fused=fused,
             generated=self.generated,
             claims=tuple(alone[len(retrieved) :]),
@@ -72,8 +76,8 @@ class Inquiry:
         )
         return replace(evidence, likelihoods=self._likelihoods_of(evidence.proposals(), retrieved))
 
-    def _extract(self, extractor: Extractor) -> None:
-        if new := [passage for passage in self.retrieved if passage not in self._extractions]:
+    def _extract(self, extractor: Extractor, passages: Sequence[Passage]) -> None:
+        if new := [passage for passage in passages if passage not in self._extractions]:
             found = extractor.extract(with_question_mark(self.question), list(map(with_title, new)))
             self._extractions.update(zip(new, found, strict=True))
 
@@ -84,3 +88,9 @@ class Inquiry:
         if new := [answer for answer in answers if answer not in known]:
             known.update(zip(new, self._session.likelihoods([view] * len(new), new), strict=False))
         return {answer: known[answer] for answer in answers if answer in known}
+
+
+def _worth_reading(retrieved: Sequence[Passage]) -> tuple[Passage, ...]:
+    """Rows and facts are all read: they are short, and their neighbours show how to take them."""
+    best = max((passage.score for passage in retrieved if not passage.hops), default=-math.inf)
+    return tuple(each for each in retrieved if each.parts or each.score >= best - _READ_WITHIN)

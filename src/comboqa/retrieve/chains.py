@@ -13,6 +13,7 @@ from comboqa.retrieve.row_terms import family, terms
 KeywordSearch = Callable[[str, int], Sequence[Passage]]
 
 _COMPARING = re.compile(r"\b(or|and|both|than|same|between|versus|vs)\b", re.IGNORECASE)
+_NESTING = re.compile(r"['’]s\b|s['’] |\s(that|what|where|which|whom?|whose)\s|\sof\s.*\sof\s", re.IGNORECASE)
 _FIRST_HOPS = 3
 _HITS = 10
 _JUDGED = 6
@@ -41,6 +42,8 @@ class Link:
         signs = self.signs
         if signs["siblings"] and not signs["bridged"]:
             # Last year's report shares many names with this year's, and leads nowhere.
+            return False
+        if signs["stray"]:
             return False
         return bool(signs["both asked"] or (signs["adds"] and (signs["bridged"] or signs["shares a name"])))
 
@@ -98,20 +101,24 @@ def _signs(question: str, first: Passage, second: Passage) -> dict[str, float]:
     wanted, ours, theirs = set(asked), all_terms(first), all_terms(second)
     own, other = subjects(first).keys() - subjects(second), subjects(second).keys() - subjects(first)
     shared = [name for name in names(first).keys() & names(second) if not wanted.intersection(name)]
-    bridges = [name for name in other if mentions(ours, name)] + [
-        name for name in own if mentions(theirs, name)
-    ]
+    onward = [name for name in other if mentions(ours, name)]
+    back = [name for name in own if mentions(theirs, name)]
     covered = wanted.intersection(ours + theirs)
+    added = len(covered) - max(len(wanted.intersection(side)) for side in (ours, theirs))
+    is_plain = not (first.parts or second.parts or _NESTING.search(question) or _COMPARING.search(question))
+    leads_beyond = any(not wanted.issuperset(name) for name in onward)
     return {
-        "leads": any(mentions(ours, name) for name in other),
-        "leads back": any(mentions(theirs, name) for name in own),
-        "bridged": any(not wanted.issuperset(name) for name in bridges),
+        "leads": bool(onward),
+        "leads back": bool(back),
+        "bridged": any(not wanted.issuperset(name) for name in onward + back),
         "siblings": bool(first.title) and family(_document(first)) == family(_document(second)),
         "shares a name": any(len(name) > 1 or name in subjects(second) for name in shared),
         "both asked": bool(_COMPARING.search(question))
         and all(any(mentions(asked, name) for name in side) for side in (own, other)),
         "covered": len(covered) / max(len(wanted), 1),
-        "adds": len(covered) > max(len(wanted.intersection(side)) for side in (ours, theirs)),
+        "adds": added > 0,
+        # Some related prose nearly always has the one word of a plain question that the best passage lacks.
+        "stray": is_plain and added < 2 and not leads_beyond,
     }
 
 

@@ -7,6 +7,7 @@ from comboqa.models.kinds import PairScorer
 from comboqa.passages.sentences import sentence_spans
 from comboqa.records import Passage
 from comboqa.retrieve.rerank import rerank
+from comboqa.retrieve.row_terms import terms
 
 # About 200 English words, which fit the reader's budget for one passage.
 _CHARACTERS = 1_200
@@ -18,6 +19,16 @@ def narrow(question: str, passage: Passage, scorer: PairScorer) -> Passage:
         return passage
     stretches = [replace(passage, text=text) for text in _stretches(passage.text)]
     return rerank(question, stretches, scorer)[0] if stretches else passage
+
+
+def narrow_by_words(query: str, passage: Passage) -> Passage:
+    """As `narrow`, with no model, for the many passages that a second hop only glances at."""
+    if len(passage.text) <= _CHARACTERS or passage.parts:
+        return passage
+    wanted = set(terms(query))
+    stretches = _stretches(passage.text)
+    best = max(stretches, key=lambda text: len(wanted.intersection(terms(text))), default=passage.text)
+    return replace(passage, text=best)
 
 
 def _stretches(text: str) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from comboqa.sources.number_formats import MONTHS
 
@@ -51,8 +52,13 @@ def terms(text: str) -> tuple[str, ...]:
         if word.casefold() not in _FUNCTION_WORDS
         or (word.isupper() and not is_shouted and (len(word) > 1 or at > 0 or len(found) == 1))
     ]
-    words = (word for each in kept for word in _SPELLED_OUT.get(each, _DAY.sub(r"\1", each)).split())
-    return tuple(_ENDING.sub("", word.replace(",", "")) for word in words)
+    return tuple(chain.from_iterable(map(_terms_of_word, kept)))
+
+
+@lru_cache(maxsize=16384)
+def _terms_of_word(word: str) -> tuple[str, ...]:
+    spelled = _SPELLED_OUT.get(word, _DAY.sub(r"\1", word))
+    return tuple(_ENDING.sub("", each.replace(",", "")) for each in spelled.split())
 
 
 def _date_in_words(date: re.Match[str]) -> str:
@@ -65,10 +71,11 @@ def _date_in_words(date: re.Match[str]) -> str:
     return f"{year} {' '.join(days)}" if days else date[0]
 
 
-def family(label: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def family(label: str) -> frozenset[str]:
     """A header's terms, with numbers and months made alike: "Sales 2017" is of a family with "Sales 2018"."""
     months = terms(" ".join(MONTHS))
-    return {"#" if term.isdigit() or term in months else term for term in terms(label)}
+    return frozenset("#" if term.isdigit() or term in months else term for term in terms(label))
 
 
 def shared_terms(question: str, text: str) -> tuple[set[str], float]:
