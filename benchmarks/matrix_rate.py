@@ -19,7 +19,8 @@ from comboqa.models.convert.graph import Graph
 from comboqa.models.converted import converted_folder
 from comboqa.models.kinds import DEFAULT_READER
 from comboqa.models.onnx_t5 import OnnxT5
-from comboqa.models.runtime import map_on_cores, open_session, thread_count
+from comboqa.models.runtime import map_on_cores, open_session
+from comboqa.parallel import thread_count
 
 TOKENS = 192
 ROUNDS = 7

@@ -35,7 +35,7 @@ def outcome(item: sets.Item, seen: Seen, verdict: Verdict) -> Outcome:
         seen.computed or conclude(evidence, verdict, allow_model=False)[0]
         for evidence in (seen.evidence.of_sources(), seen.evidence)
     )
-    return Outcome(item, seen.evidence, seen.direct, alone, heard)
+    return Outcome(item, seen, alone, heard)
 
 
 def cross_validate(data: Path, gatherer: Gatherer, work: Path, ship: bool) -> list[Outcome]:
@@ -83,10 +83,10 @@ def export(outcomes: list[Outcome], path: Path) -> None:
     records = (
         {
             "set": each.item.set,
-            "question": each.evidence.question,
+            "question": each.seen.evidence.question,
             "answers": each.item.answers,
-            "retrieved": [with_title(passage) for passage in each.evidence.retrieved if not passage.hops],
-            "generated": each.evidence.generated,
+            "retrieved": [with_title(passage) for passage in each.seen.passages if not passage.hops],
+            "generated": each.seen.evidence.generated,
         }
         for each in given + folders
     )

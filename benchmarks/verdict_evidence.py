@@ -10,11 +10,13 @@ from pathlib import Path
 from verdict_sets import Item
 
 from comboqa import ComboQA
+from comboqa.case import Case
 from comboqa.options import Options, When
-from comboqa.pipeline import Case, Pipeline, side_by_side
+from comboqa.parallel import side_by_side
+from comboqa.pipeline import Pipeline
 from comboqa.progress import progress
 from comboqa.read.evidence import Evidence
-from comboqa.records import Answer
+from comboqa.records import Answer, Passage
 
 _GROUP = 8
 
@@ -22,8 +24,11 @@ _GROUP = 8
 @dataclass(frozen=True)
 class Seen:
     evidence: Evidence
+    passages: tuple[Passage, ...]
+    """All that were retrieved, also those that the verdict left unread."""
+    retrieved: str
     direct: str
-    """The reader's answer under direct merging."""
+    """The reader's answers under two of the paper's methods."""
     computed: Answer | None
     """Where a whole table decides, the verdict is not asked."""
 
@@ -65,8 +70,11 @@ class Gatherer:
 
 
 def _seen(pipeline: Pipeline, case: Case) -> Seen:
-    (direct,) = case.inquiry.read([case.inquiry.units("direct")])
-    return Seen(pipeline.evidence(case), direct.answer, pipeline.decide(case) if case.computed else None)
+    inquiry, computed = case.inquiry, pipeline.decide(case) if case.computed else None
+    # The paper's methods are compared only on given passages.
+    views = [inquiry.units(method) if case.question.retrieved else [] for method in ("retrieved", "direct")]
+    retrieved, direct = inquiry.read(views)
+    return Seen(pipeline.evidence(case), inquiry.retrieved, retrieved.answer, direct.answer, computed)
 
 
 def _kept(path: Path) -> Iterator[Seen]:

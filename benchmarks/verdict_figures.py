@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
+from verdict_evidence import Seen
 from verdict_sets import MERGE_SETS, Item
 
 from comboqa.evaluate.metrics import exact_match, has_answer, token_f1
 from comboqa.merge.aliases import find_answer
-from comboqa.read.evidence import Evidence
 from comboqa.read.question import analyse
 from comboqa.records import Answer
 from comboqa.train.verdict import RIGHT_F1, calibration_error
@@ -17,8 +17,7 @@ from comboqa.train.verdict import RIGHT_F1, calibration_error
 @dataclass(frozen=True)
 class Outcome:
     item: Item
-    evidence: Evidence
-    direct: str
+    seen: Seen
     alone: Answer
     """From the sources alone."""
     heard: Answer
@@ -29,8 +28,8 @@ class Outcome:
 
     def conflict_rate(self) -> float:
         """COMBO's: the share of pairs in which only the retrieved passage has the answer."""
-        retrieved = [has_answer(each.text, self.item.answers) for each in self.evidence.retrieved]
-        generated = [has_answer(each, self.item.answers) for each in self.evidence.generated]
+        retrieved = [has_answer(each.text, self.item.answers) for each in self.seen.passages]
+        generated = [has_answer(each, self.item.answers) for each in self.seen.evidence.generated]
         return mean(retrieved) * (1 - mean(generated)) if retrieved and generated else 0.0
 
 
@@ -50,7 +49,7 @@ def print_sources_win(outcomes: Sequence[Outcome]) -> None:
     print("  right from the sources alone:", share(each in right for each in of(outcomes, "nq-swapped")))
     print("  of those, still right against the model:", share(each in kept for each in right))
     print("  of those, conflict reported:", share(_model_conflict(each.heard) for each in kept))
-    print("  direct merging, on the same:", share(each.exact(each.direct) for each in right))
+    print("  direct merging, on the same:", share(each.exact(each.seen.direct) for each in right))
     conflicts = [(each, conflict) for each in of(outcomes, *MERGE_SETS) for conflict in each.heard.conflicts]
     both_right = (each.exact(each.heard.best_guess) and each.exact(other.claim) for each, other in conflicts)
     print("  conflicts between two accepted answers:", share(both_right))
@@ -58,8 +57,8 @@ def print_sources_win(outcomes: Sequence[Outcome]) -> None:
 
 def print_gain(outcomes: Sequence[Outcome]) -> None:
     guesses = {
-        "retrieved": lambda each: each.evidence.fused.answer,
-        "direct": lambda each: each.direct,
+        "retrieved": lambda each: each.seen.retrieved,
+        "direct": lambda each: each.seen.direct,
         "checked, never": lambda each: each.alone.best_guess,
         "checked": lambda each: each.heard.best_guess,
     }

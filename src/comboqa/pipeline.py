@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from comboqa.case import Case as Case
+from comboqa.case import Case
 from comboqa.finding import Finder
 from comboqa.generating import Author
 from comboqa.options import Options
-from comboqa.parallel import meanwhile
-from comboqa.parallel import side_by_side as side_by_side
+from comboqa.parallel import meanwhile, side_by_side
 from comboqa.read.conclusion import conclude, explain, take_reading
 from comboqa.read.evidence import Evidence
 from comboqa.read.inquiry import Inquiry

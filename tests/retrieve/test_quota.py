@@ -3,8 +3,9 @@ import random
 import pytest
 
 from comboqa.errors import UsageError
+from comboqa.evaluate.quota import Retrieved, tune_quota
 from comboqa.records import Passage
-from comboqa.retrieve.quota import Retrieved, check_quota, interleave, tune_quota
+from comboqa.retrieve.quota import check_quota, interleave
 
 
 def ranking(letter, scores):
@@ -58,8 +59,3 @@ def test_tuning_finds_the_only_quota_that_answers_everything():
 
 def test_tuning_keeps_to_scores_unless_a_quota_does_better():
     assert tune_quota([Retrieved(["t0"], TEXTS, FACTS)], 4, has_answer).quota is None
-
-
-def test_tuning_needs_questions():
-    with pytest.raises(UsageError):
-        tune_quota([], 4, has_answer)

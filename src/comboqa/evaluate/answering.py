@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, TypedDict, cast
 
 from comboqa.api import ComboQA
+from comboqa.case import Case
 from comboqa.errors import GenerationError
 from comboqa.evaluate.datasets import Example
 from comboqa.evaluate.experiment import Experiment
@@ -17,7 +18,8 @@ from comboqa.generate.sampling import PromptedGenerator
 from comboqa.merge.aliases import find_answer
 from comboqa.merge.arrange import ABLATIONS, Arrangement
 from comboqa.options import Method, Options
-from comboqa.pipeline import Case, Pipeline, side_by_side
+from comboqa.parallel import side_by_side
+from comboqa.pipeline import Pipeline
 from comboqa.read.conclusion import take_reading
 from comboqa.read.template import with_title
 from comboqa.records import Answer, Scope

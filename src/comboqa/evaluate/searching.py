@@ -10,7 +10,7 @@ import numpy as np
 from comboqa.evaluate.tasks import Task, is_named
 from comboqa.evaluate.variants import Run, Variant
 from comboqa.generate.generator import Generator
-from comboqa.pipeline import side_by_side
+from comboqa.parallel import side_by_side
 from comboqa.records import Passage, Scope, shown_path
 from comboqa.retrieve.hybrid import DenseRetriever, HybridRetriever, KeywordRetriever
 from comboqa.retrieve.remembering import RememberingEmbedder

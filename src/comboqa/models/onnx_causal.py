@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from comboqa.models.kinds import Floats
-from comboqa.models.runtime import Session, open_session, thread_count
+from comboqa.models.runtime import Session, open_session
 from comboqa.models.writing import Job, Writing
+from comboqa.parallel import thread_count
 
 _MOST_SLOTS = 48
 _CACHE_BYTES = 400 * 2**20

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from comboqa.models.kinds import Floats, Tokens, View, Written
-from comboqa.models.runtime import Session, map_on_cores, open_session, thread_count
+from comboqa.models.runtime import Session, map_on_cores, open_session
+from comboqa.parallel import thread_count
 
 Integers = NDArray[np.int64]
 

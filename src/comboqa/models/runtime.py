@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar
 
 import onnxruntime
 
-from comboqa.parallel import thread_count as thread_count
+from comboqa.parallel import thread_count
 
 Item = TypeVar("Item", bound=Sized)
 Result = TypeVar("Result")

@@ -42,7 +42,8 @@ class FidReader:
 
     def tokens(self, question: str, unit: Unit) -> list[int]:
         """The encoder's input for one unit."""
-        template, halves = suited_to(question, self.template), []
+        template = suited_to(question, self.template)
+        halves: list[tuple[str, int | None]] = []
         if unit.generated is not None:
             halves.append((f"{template.generated_prefix} {unit.generated}", template.passage_tokens))
         if unit.retrieved is not None:

@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from comboqa.api import ComboQA
+from comboqa.case import Case
 from comboqa.errors import ComboQAError
 from comboqa.evaluate.datasets import Example, read_examples
 from comboqa.generate.prompts import ASK, CHAIN, GENREAD
@@ -18,7 +19,8 @@ from comboqa.merge.arrange import arrange
 from comboqa.merge.discriminators import JOBS
 from comboqa.merge.matching import Scores
 from comboqa.options import Options, PaperMethod
-from comboqa.pipeline import Case, Pipeline, side_by_side
+from comboqa.parallel import side_by_side
+from comboqa.pipeline import Pipeline
 from comboqa.read.inquiry import Inquiry
 from comboqa.records import Passage, Question, Scope, Unit
 from comboqa.stages import Stages

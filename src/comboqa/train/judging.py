@@ -7,7 +7,7 @@ from typing import Any
 
 from comboqa.merge.discriminators import JOBS
 from comboqa.merge.matching import CUTOFF, Scores
-from comboqa.pipeline import side_by_side
+from comboqa.parallel import side_by_side
 from comboqa.records import Question, Relation
 from comboqa.train.labels import Labelled
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from comboqa.errors import UsageError
 from comboqa.evaluate.datasets import Example
-from comboqa.pipeline import side_by_side
+from comboqa.parallel import side_by_side
 from comboqa.read.fid import FidReader
 from comboqa.read.reader import Reader
 from comboqa.records import Unit

@@ -9,7 +9,7 @@ from typing import Any
 
 from comboqa.errors import UsageError
 from comboqa.models import hub
-from comboqa.models.checkpoint import description
+from comboqa.models.checkpoint import RECORD, description
 from comboqa.train.journal import digest, make_private
 from comboqa.train.processes import main_alone
 
@@ -18,7 +18,6 @@ logger = logging.getLogger(__name__)
 Summary = dict[str, Any]
 """What a run did: its examples and steps, and the dev set's figures along the way."""
 
-RECORD = "comboqa.json"
 UNFINISHED = "unfinished"
 CHECKPOINT = "checkpoint.pt"
 

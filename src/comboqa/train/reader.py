@@ -15,7 +15,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from comboqa.errors import ComboQAError
 from comboqa.evaluate.datasets import Example
 from comboqa.evaluate.metrics import has_pattern
-from comboqa.models.checkpoint import description
+from comboqa.models.checkpoint import RECORD, description
 from comboqa.models.torch_encoder import padded
 from comboqa.models.torch_t5 import TorchT5
 from comboqa.options import PaperMethod
@@ -27,7 +27,7 @@ from comboqa.train.inputs import Inputs, apart
 from comboqa.train.journal import Journal, digest
 from comboqa.train.loop import fit
 from comboqa.train.network import Trainee, run_by_length
-from comboqa.train.output import RECORD, Output, Summary
+from comboqa.train.output import Output, Summary
 from comboqa.train.processes import device
 from comboqa.train.settings import ReaderTraining
 

@@ -11,7 +11,7 @@ from comboqa.api import ComboQA
 from comboqa.errors import ComboQAError
 from comboqa.evaluate.datasets import Example
 from comboqa.options import PaperMethod
-from comboqa.pipeline import side_by_side
+from comboqa.parallel import side_by_side
 from comboqa.read.fid import FidReader
 from comboqa.stages import Lazy
 from comboqa.train.config import Config

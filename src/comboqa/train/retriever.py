@@ -12,7 +12,7 @@ from comboqa.generate.model import LanguageModel
 from comboqa.generate.prompts import query2doc
 from comboqa.generate.sampling import PromptedGenerator
 from comboqa.models.load import load_cross_encoder
-from comboqa.pipeline import side_by_side
+from comboqa.parallel import side_by_side
 from comboqa.records import Scope, shown_path
 from comboqa.retrieve.hybrid import DenseRetriever, KeywordRetriever
 from comboqa.retrieve.retriever import Retriever

@@ -7,7 +7,8 @@ from comboqa.api import ComboQA
 from comboqa.errors import ComboQAError, GenerationError
 from comboqa.evaluate.datasets import Example
 from comboqa.options import Options
-from comboqa.pipeline import Pipeline, side_by_side
+from comboqa.parallel import side_by_side
+from comboqa.pipeline import Pipeline
 from comboqa.progress import progress
 from comboqa.read.verdict import Slate, Verdict
 from comboqa.records import Scope
