@@ -1,6 +1,7 @@
 """An index in a real bucket, shared by machines that do not all have the files."""
 
 import json
+import os
 import shutil
 import tarfile
 from pathlib import Path
@@ -120,6 +121,21 @@ def test_a_machine_drops_only_the_files_that_it_indexed(on, docs, caplog):
     write(docs, {"moved/a.txt": "Gamma."})
     assert update(on("first"), [docs], None).updated == 1
     assert "moved/a.txt, indexed from second, with what this machine has" in caplog.text
+
+
+def test_a_machine_that_may_not_look_at_anothers_files_changes_nothing(on, docs, monkeypatch):
+    def denied(path, **options):
+        if str(path).startswith(str(docs)):
+            raise PermissionError(13, "Permission denied")
+        return stat(path, **options)
+
+    write(docs, {"a.txt": "Alpha."})
+    update(on("first"), [docs], None)
+    before, stat = on("first").catalog(), os.stat
+    monkeypatch.setattr(os, "stat", denied)
+    for path in (docs, docs / "a.txt"):
+        assert update(on("second"), [path], None).passages == 1
+    assert on("first").catalog() == before
 
 
 def test_read_only_keys_cannot_change_it_and_are_told_so(on, docs):

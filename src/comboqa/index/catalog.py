@@ -43,7 +43,7 @@ class FileRecord(NamedTuple):
     machine: str = ""
     """In a shared index, the machine that read it. No other can tell whether it has gone."""
     warning: str = ""
-    """What is missing of a file that is in, such as its scanned pages."""
+    """What its reader warned of, such as scanned pages that were left out."""
 
     @property
     def rows(self) -> int:
@@ -62,7 +62,7 @@ class LeftOut:
 
 @dataclass(frozen=True, slots=True)
 class FileWarning:
-    """A file that is indexed, but not wholly."""
+    """A file that is indexed, but perhaps not wholly or not rightly."""
 
     source: str
     warning: str
@@ -71,7 +71,7 @@ class FileWarning:
 @dataclass(frozen=True, slots=True)
 class Catalog:
     created: int = 0
-    """Tells this index from an earlier one in the same folder."""
+    """Tells this index from an earlier one in the same place."""
     revision: int = 0
     embedder: str | None = None
     """Recorded with the first vectors."""

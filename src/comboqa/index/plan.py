@@ -3,7 +3,7 @@
 import logging
 import os
 import stat
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
@@ -67,8 +67,7 @@ def make_plan(
     absent = {source: known[source] for source in known.keys() - present}
     foreign = {source: record for source, record in absent.items() if _is_anothers(record, machine)}
     _plan_absent(plan, {source: absent[source] for source in absent.keys() - foreign.keys()}, found, paths)
-    # A replica that has none of a folder needs no telling.
-    _warn(_KEPT, under(foreign, (source_name(root) for root in roots.values() if os.path.lexists(root))))
+    _spare_foreign(plan, foreign, found, roots.values())
     replaced = {source: files[source] for source in plan.read.keys() & files.keys() if files[source].machine}
     _warn(_REPLACED, {source: record for source, record in replaced.items() if is_foreign(record, machine)})
     return plan
@@ -86,6 +85,17 @@ def moved_away(plan: Plan, files: Mapping[str, FileRecord]) -> list[str]:
 def _is_anothers(record: FileRecord, machine: str) -> bool:
     """An uploaded index names no machine. Its files may be anyone's, but those left out hold nothing."""
     return is_foreign(record, machine) and bool(record.machine or not record.cause)
+
+
+def _spare_foreign(
+    plan: Plan, foreign: Mapping[str, FileRecord], found: Found, roots: Iterable[Path]
+) -> None:
+    """Another machine's file, or its folder, is not left out because this one may not look at it."""
+    for source in map(source_name, found.unreachable):
+        if under(foreign, [source]):
+            plan.left_out.pop(source, None)
+    # A replica that has none of a folder needs no telling.
+    _warn(_KEPT, under(foreign, (source_name(root) for root in roots if os.path.lexists(root))))
 
 
 def _warn(message: str, foreign: Mapping[str, FileRecord]) -> None:

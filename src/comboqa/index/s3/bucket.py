@@ -5,7 +5,7 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import BinaryIO
 
@@ -27,7 +27,7 @@ class Bucket:
         self.location = f"s3://{bucket}/{prefix}".rstrip("/")
         self.machine = os.environ.get("COMBOQA_MACHINE") or socket.gethostname()
         self._settings = read_settings()
-        self.storage_options = self._settings | LANCE_PATIENCE
+        self.storage_options: Mapping[str, str] = self._settings | LANCE_PATIENCE
         with self.explained():
             self.objects = open_objects(bucket, prefix, self._settings)
             self.uploads = open_objects(bucket, prefix, self._settings, uploads=True)
