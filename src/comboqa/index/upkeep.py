@@ -39,7 +39,9 @@ def is_due_midway(catalog: Catalog, *, new_text: bool) -> bool:
 
 
 def is_due_at_end(catalog: Catalog) -> bool:
-    tolerated = 0 if count_rows(catalog) <= SMALL_ROWS else _LOOSE_AT_REST
+    """The share keeps what loose rows add to a search in proportion to what the search takes anyway."""
+    count = count_rows(catalog)
+    tolerated = 0 if count <= SMALL_ROWS else max(_LOOSE_AT_REST, count // 400)
     return catalog.must_purge or catalog.loose_rows > tolerated or needs_vector_index(catalog)
 
 

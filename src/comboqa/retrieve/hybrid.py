@@ -1,5 +1,6 @@
 """The first stage of search: by keyword, by vector, and both at once."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from comboqa.index.store import Store
@@ -48,8 +49,8 @@ class HybridRetriever:
         return reciprocal_rank_fusion(self.rankings(query, max(k, _LEAST_DEPTH), scope, expansion))[:k]
 
     def rankings(self, query: str, k: int, scope: Scope, expansion: str = "") -> list[list[Passage]]:
-        """The keyword ranking and the dense one, before they are fused."""
-        return [
-            KeywordRetriever(self.store).search(query, k, scope, expansion),
-            DenseRetriever(self.store, self.embedder).search(query, k, scope, expansion),
-        ]
+        """The keyword ranking and the dense one, before they are fused. They are sought side by side."""
+        with ThreadPoolExecutor(1) as beside:
+            by_keyword = beside.submit(KeywordRetriever(self.store).search, query, k, scope, expansion)
+            dense = DenseRetriever(self.store, self.embedder).search(query, k, scope, expansion)
+            return [by_keyword.result(), dense]
