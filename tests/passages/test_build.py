@@ -36,7 +36,7 @@ def test_junk_under_any_name_is_refused_in_one_line(tmp_path, suffix):
         ("a.txt", "é\n".encode() * 90_000 + b"caf\xe9\n", "mixes text encodings"),
         ("a.txt", "Zoë paid 4 € at the ".encode() + b"caf\xe9\n", "mixes text encodings"),
         ("a.html", b"<div>" * 100_000, "nested more than 200"),
-        ("a.html", b"<center>" * 300 + b"deep", "nested more than 200"),
+        ("a.html", b"<span>" * 300 + b"deep", "nested more than 200"),
         ("a.md", b">" * 5000 + b" deep", "nested more than 200"),
         ("a.png", b"", "not supported"),
         ("a.DOC", b"", "save it as .docx"),

@@ -79,3 +79,9 @@ def test_a_beir_file_is_a_corpus():
 def test_a_refusal_names_its_cause(text, message):
     with pytest.raises(UnreadableFileError, match=message):
         chunks_of(text, "a.jsonl")
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+@pytest.mark.parametrize("value", [r'"\udc3d"', "1e999999999999999999999", "1" * 5000], ids=len)
+def test_an_odd_value_costs_no_other(name, value):
+    assert "Ann" in chunks_of(f'{{"name": "Ann", "odd": {value}}}\n', name)[0].text

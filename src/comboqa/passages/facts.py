@@ -16,7 +16,7 @@ MAX_NAME_WORDS = 10
 # Scripts written without spaces give one word a character, so that a name is found inside a question.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORD = regex.compile(rf"(?V1)[{_UNSPACED}]|[\w--[_{_UNSPACED}]]+")
-# Only for speed: on the same text, `re` takes a quarter of the time.
+# Only for speed, since every fact of a graph comes through here.
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _GLOSS = re.compile(r" \([^()]*\)$")

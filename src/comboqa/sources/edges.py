@@ -30,7 +30,7 @@ class EdgeTable(MutableMapping[str, list[Edge]]):
     """Each subject's edges, in the order in which they were added.
 
     They lie in columns, where each row points at the subject's row before. Objects for each edge would take
-    three times the memory, and the garbage collector would go through all of them again and again.
+    twice the memory, and the garbage collector would go through all of them again and again.
     """
 
     def __init__(self) -> None:

@@ -20,9 +20,9 @@ from comboqa.sources.html_tables import (
     table_rows,
 )
 from comboqa.sources.outline import Outline, joined
-from comboqa.sources.typed_text import one_line, raised, tidy, wrap_gap
+from comboqa.sources.typed_text import one_line, raised, tidy, word_set, wrap_gap
 
-_STRUCTURE = BLOCKS | HEADINGS | {"br", "sup"}
+_FORMATTING = word_set("b big em font i small strong tt u")
 
 
 def read(path: Path) -> Iterator[Block]:
@@ -74,7 +74,7 @@ class _Walker:
     def _children(self, element: LexborNode) -> None:
         self._depth += 1
         files.check_nesting(self._depth)
-        # Inline elements are opened in place, since old pages never close their <font>s, and nest thousands.
+        # Formatting is opened in place: old pages never close their <font>s, and so nest thousands.
         pending = list(element.iter(include_text=True))[::-1]
         while pending:
             child = pending.pop()
@@ -82,16 +82,15 @@ class _Walker:
                 self._text(child.text_content or "")
             elif not child.is_element_node or is_unread(child):
                 self._line += (child.html or "").count("\n")
+            elif child.tag in _FORMATTING:
+                pending += reversed(list(child.iter(include_text=True)))
             else:
-                self._line = line_of(child, self._line)
-                if child.tag in _STRUCTURE:
-                    self._element(child)
-                else:
-                    pending += reversed(list(child.iter(include_text=True)))
+                self._element(child)
         self._depth -= 1
 
     def _element(self, element: LexborNode) -> None:
         tag = element.tag
+        self._line = line_of(element, self._line)
         if tag in HEADINGS:
             self._heading(element)
         elif tag == "table":
@@ -104,8 +103,10 @@ class _Walker:
             self._gap = " " if self._item_numbers else "\n"
         elif tag == "sup":
             self._text(raised(self._runs[-1][1] if self._runs and not self._gap else "", element.text()))
-        else:
+        elif tag in BLOCKS:
             self._block(element)
+        else:
+            self._children(element)
 
     def _text(self, text: str) -> None:
         for index, line in enumerate(text.split("\n")):

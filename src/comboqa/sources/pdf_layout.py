@@ -30,7 +30,7 @@ def around(*points: tuple[float, float]) -> Box:
 
 
 def between(corner: tuple[float, float], opposite: tuple[float, float]) -> Box:
-    """`around` for two points, in a third of the time: every word needs one."""
+    """`around` for two points, which is quicker: every word needs one."""
     (left, top), (right, bottom) = corner, opposite
     if right < left:
         left, right = right, left

@@ -27,6 +27,8 @@ _TELLTALE = re.compile(
     r"(?:(item|entities)\.(?:[^.]+\.)??)?"
     r"(?:(?:labels|descriptions)\.[\w-]+\.language|aliases\.[\w-]+\.item\.language|claims\.P\d+\.item\.mainsnak)"
 )
+_TELLTALE_KEY = re.compile(r'"(labels|descriptions|aliases|claims)"\s*:\s*\{')
+_PIECE_CHARACTERS = 1 << 16
 _FILE_NAMES = ("commonsMedia", "geo-shape", "tabular-data")
 # Properties about Wikimedia's own pages: categories, portals, templates, galleries and editors' notes.
 _BOOKKEEPING = re.compile(
@@ -38,7 +40,10 @@ _YEAR, _MONTH, _DECADE, _CENTURY = 9, 10, 8, 7
 
 def is_wikidata(path: Path) -> bool:
     """Whether a JSON file starts as Wikidata entities do."""
-    return _shape(path) is not None
+    # Other JSON is kept from ijson, which fails on some that is readable: half an emoji, a very long number.
+    with files.open_text(path) as text:
+        is_possible = _TELLTALE_KEY.search(text.read(_PIECE_CHARACTERS)) is not None
+    return is_possible and _shape(path) is not None
 
 
 def read(path: Path) -> Iterator[Fact]:
@@ -62,13 +67,13 @@ def read(path: Path) -> Iterator[Fact]:
 @contextmanager
 def _open(path: Path) -> Iterator[Feed]:
     with files.open_text(path) as text:
-        yield Feed(iter(lambda: text.read(1 << 16), ""))
+        yield Feed(iter(lambda: text.read(_PIECE_CHARACTERS), ""))
 
 
 def _shape(path: Path) -> str | None:
     """The path in the JSON under which the entities stand."""
-    with _open(path) as feed, suppress(ijson.JSONError):
-        for prefix, _, _ in islice(ijson.parse(feed, multiple_values=True), 200):
+    with _open(path) as feed, suppress(ijson.JSONError, UnicodeError):
+        for prefix, _, _ in islice(ijson.parse(feed, multiple_values=True, use_float=True), 200):
             if match := _TELLTALE.fullmatch(prefix):
                 return match[1] or ""
     return None

@@ -1,6 +1,6 @@
 """Excel's current format. openpyxl opens the workbook and converts dates, and the cells are read here.
 
-Its own cell objects take twice the time, and it pads each row to the last column that has any formatting.
+Its own cell objects are slow to make, and it pads each row to the last column that has any formatting.
 python-calamine gives no number formats: 15% would read 0.15, and 00420 would read 420.
 """
 
