@@ -44,26 +44,20 @@ def test_valid_utf8_is_never_taken_for_a_code_page(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("Imię;Miasto\nMałgorzata Wójcik;Łódź\nPaweł Żak;Gdańsk\n", "cp1250"),
-        ("Ředitel společnosti bydlí v Brně.", "cp1250"),
-        ("Москва является столицей России.", "cp1251"),
         ("Team,Goals\nMálaga,4\nSporting Gijón,2\nMérida,1\nLa Coruña,3\n", "cp1252"),
-        ("Şirketin merkezi İstanbul'dadır ve çalışan sayısı yüzdür.", "cp1254"),
-        ("氏名,部署\n山田太郎,営業部です\n", "cp932"),
-        ("公司的总部在北京，共有员工三百人。", "gbk"),
+        ("Team,Town\nKF Besa,Kavajë\nTeuta,Durrës\n", "cp1252"),
         ("name,city\nZoë,Köln\n", "utf-16-le"),
     ],
-    ids=lambda value: value if len(value) < 10 else "",
 )
-def test_the_code_page_is_told_from_the_text(tmp_path, text, encoding):
+def test_the_encoding_is_told_from_a_few_words(tmp_path, text, encoding):
     (tmp_path / "a.txt").write_text(text, encoding=encoding)
     assert files.read_text(tmp_path / "a.txt") == text
 
 
-def test_a_doubtful_code_page_is_named(tmp_path, caplog):
-    (tmp_path / "a.txt").write_text("Team,Town\nKF Besa,Kavajë\nTeuta,Durrës\n", encoding="cp1252")
-    files.read_text(tmp_path / "a.txt")
-    assert "its likeliest encoding" in caplog.text
+def test_bytes_that_fit_no_encoding_are_refused(tmp_path):
+    (tmp_path / "a.txt").write_text("公司的总部在北京。氏名、部署", encoding="cp932", errors="ignore")
+    with pytest.raises(UnreadableFileError, match="save it as UTF-8"):
+        files.read_text(tmp_path / "a.txt")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 from comboqa.errors import UnreadableFileError
-from comboqa.records import shown_path
 from comboqa.sources.encoding import encoding_of
 
 if TYPE_CHECKING:
@@ -96,7 +95,7 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 def open_text(path: Path) -> Iterator[TextIO]:
     """Stream the file's text, without a byte order mark and with every line ending as "\\n"."""
     with open_bytes(path) as stream:
-        encoding = encoding_of(stream, shown_path(str(path)))
+        encoding = encoding_of(stream)
     with open_bytes(path) as stream, io.TextIOWrapper(stream, encoding) as text:
         yield text
 
