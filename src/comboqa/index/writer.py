@@ -48,6 +48,8 @@ class Writer:
         elif catalog.version != self._table.version:
             # An earlier writer died or ran out of space before it committed.
             self._table.restore(catalog.version)
+            # Or pruning would compact, which in a stalled writer puts its version above the next one's.
+            self._compact()
             self._prune()
         self._rows = self._table.count_rows()
 
@@ -152,8 +154,10 @@ class Writer:
         thorough = self.catalog.must_purge or upkeep.count_rows(self.catalog) <= upkeep.SMALL_ROWS
         self._table.optimize(
             cleanup_older_than=keep,
-            # Under the write lock, a file that no version names is the litter of a dead writer.
-            delete_unverified=keep is _KEEP_LATEST_VERSION,
+            # Under the write lock, a file that no version names is the litter of a dead writer. But a lease
+            # can lapse during this call, and then it may be the next writer's. Only erasing is worth that.
+            delete_unverified=keep is _KEEP_LATEST_VERSION
+            and (self.catalog.must_purge or not self._home.machine),
             compaction_options={
                 "target_rows_per_fragment": _ROWS_PER_FRAGMENT,
                 "materialize_deletions_threshold": 0.0 if thorough else 0.1,
