@@ -55,7 +55,7 @@ def unanswered(questions: Iterator[Question], answers: BinaryIO) -> tuple[int, I
     for line in answers:
         question = next(questions, None)
         start = b'{"question": %b, "answer": ' % json.dumps(question and question.text).encode()
-        if question is None or line[: len(start)] != start[: len(line)]:
+        if question is None or line[: len(start)] != start[: len(line)] or _is_other_record(line):
             raise UsageError(
                 f"{answers.name}, line {count + 1} is not the answer to question {count + 1} of this batch. "
                 "Give a new file, or that of a stopped run of the same batch."
@@ -65,6 +65,14 @@ def unanswered(questions: Iterator[Question], answers: BinaryIO) -> tuple[int, I
             return count, chain([question], questions)
         count, size = count + 1, size + len(line)
     return count, questions
+
+
+def _is_other_record(line: bytes) -> bool:
+    """A question with its gold answer starts just as ours does. Only the last line may be unfinished."""
+    try:
+        return "best_guess" not in json.loads(line)
+    except (ValueError, RecursionError):
+        return line.endswith(b"\n")
 
 
 def _parsed(text: str, name: str, first_line: int) -> Any:

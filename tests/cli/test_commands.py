@@ -137,7 +137,9 @@ def test_a_batch_resumes_after_its_last_whole_answer(comboqa, warm):
         assert comboqa("ask", "--batch", batch, "--resume", answers) == (0, "", "")
         assert answers.read_text() == kept + second
 
-    for foreign in (second, first + second + second, "My only copy", Path(batch).read_text()):
+    gold = json.dumps({"question": "When was it finished?", "answer": ["1962"]})
+    others = ("My only copy", Path(batch).read_text(), gold, gold + "\n", first[:60] + "\n")
+    for foreign in (second, first + second + second, *others):
         answers.write_text(foreign)
         status, _, error = comboqa("ask", "--batch", batch, "--resume", answers)
         assert (status, answers.read_text()) == (2, foreign)
