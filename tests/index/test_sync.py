@@ -243,12 +243,13 @@ def test_files_that_are_left_out_are_named_with_their_cause(store, docs):
         ("photo.png", False),
     ]
     assert store.status().left_out == update(store, [docs], None).left_out == report.left_out
-    assert (store.count_left_out(), store.count_left_out(Scope(paths=(str(docs / "sub"),)))) == (4, 1)
+    assert (store.count_left_out(), store.count_left_out(Scope(paths=(str(docs / "sub"),)))) == (3, 0)
     assert found(store, "alpha beta gamma") == ["good.txt"]
 
-    write(docs, {"broken.txt": "Mended."})
+    write(docs, {"broken.txt": "Mended.", "sub/lease.doc": "", "sub/Clip.MP4": ""})
     (docs / "sub" / "photo.png").unlink()
-    assert (update(store, [docs], None).added, store.count_left_out()) == (1, 2)
+    assert (update(store, [docs], None).added, len(store.status().left_out)) == (1, 4)
+    assert (store.count_left_out(), store.count_left_out(Scope(paths=(str(docs / "sub"),)))) == (3, 1)
 
 
 @pytest.mark.parametrize("rows_before_failing", [1, 7])

@@ -1,5 +1,6 @@
 """Reading an index. LanceDB is imported at the first search, since the catalog answers everything else."""
 
+import mimetypes
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,6 +12,7 @@ from comboqa.errors import ComboQAError, UsageError
 from comboqa.index import filters, upkeep
 from comboqa.index.catalog import (
     TABLE_NAME,
+    UNSUPPORTED,
     Catalog,
     FileRecord,
     FileWarning,
@@ -152,7 +154,7 @@ class Store:
         return self._latest_view(scope).has_vectors
 
     def count_left_out(self, scope: Scope = _EVERYTHING) -> int:
-        """How many files under the scope's paths are not in the index, unsupported types included."""
+        """How many files under the scope's paths are not in the index, and might hold an answer."""
         return self._latest_view(scope).left_out
 
     def changed(self, sources: Iterable[str]) -> list[str]:
@@ -269,5 +271,12 @@ def _view(files: Mapping[str, FileRecord], scope: Scope) -> _View:
         rows=counts.total(),
         where=where,
         has_vectors=any(record.embedded for record in visible.values()),
-        left_out=sum(bool(record.cause) for record in visible.values()),
+        left_out=sum(_is_missed(source, record.cause) for source, record in visible.items()),
     )
+
+
+def _is_missed(source: str, cause: str) -> bool:
+    """Nobody expects answers from the pictures beside their documents."""
+    if cause != UNSUPPORTED:
+        return bool(cause)
+    return not (mimetypes.guess_type(source)[0] or "").startswith(("image/", "audio/", "video/", "font/"))
