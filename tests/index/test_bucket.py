@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import tarfile
+import time
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ from comboqa.index.catalog import CATALOG_NAME
 from comboqa.index.home import ReadOnlyError
 from comboqa.index.s3.bucket import Bucket
 from comboqa.index.store import Store
-from comboqa.index.sync import remove, update
+from comboqa.index.sync import Report, remove, update
 from comboqa.records import Scope
 from comboqa.retrieve.fresh import FreshRetriever
 from comboqa.retrieve.hybrid import KeywordRetriever
@@ -91,13 +92,14 @@ def test_every_command_works_and_a_replica_answers_as_a_folder_does(
     assert "docs/plants.csv" not in {each["source"] for each in comboqa("search", question)}
 
 
-def test_a_question_drops_nothing_and_rereads_only_on_the_machine_that_indexed(on, docs, caplog):
-    write(docs, {"a.txt": "Lyon opened in 2016.", "b.txt": "Lyon is shut."})
+def test_a_question_heeds_changes_only_on_the_machine_that_indexed(on, docs, caplog):
+    write(docs, {"a.txt": "Lyon opened in 2016.", "b.txt": "Lyon is new.", "cleared/c.txt": "Lyon is shut."})
     update(on("first"), [docs], None)
     write(docs, {"a.txt": "Lyon opened in 2019."})
-    (docs / "b.txt").unlink()
+    for name in ("b.txt", "cleared/c.txt"):
+        (docs / name).unlink()
     before = on("second").catalog()
-    assert fresh(on("second"), "Lyon") == ["Lyon is shut.", "Lyon opened in 2016."]
+    assert fresh(on("second"), "Lyon") == ["Lyon is new.", "Lyon is shut.", "Lyon opened in 2016."]
     assert (on("second").catalog(), caplog.text) == (before, "")
 
     assert fresh(on("first", "reader"), "Lyon") == ["Lyon is shut."]
@@ -114,13 +116,38 @@ def test_a_machine_drops_only_the_files_that_it_indexed(on, docs, caplog):
     assert (report.added, report.removed, len(report.left_out)) == (2, 0, 1)
     assert "a.txt: not on this machine, but indexed from first" in caplog.text
 
-    (docs / "b.txt").unlink()
+    # The first machine's own copy.
+    shutil.rmtree(docs)
+    write(docs, {"moved/a.txt": "Alpha."})
     assert update(on("first"), [docs], None).removed == 1
     assert set(contents(on("first"))) == {str(docs / "b.txt"), str(docs / "moved/a.txt")}
 
     write(docs, {"moved/a.txt": "Gamma."})
     assert update(on("first"), [docs], None).updated == 1
     assert "moved/a.txt, indexed from second, with what this machine has" in caplog.text
+
+
+def test_containers_of_ever_new_names_keep_their_volume_in_step(on, docs, caplog):
+    def container(name):
+        # Until then the files' times are not trusted.
+        time.sleep(0.06)
+        return update(on(name), [docs], None)
+
+    write(docs, {"a.txt": "Alpha.", "b.txt": "Beta.", "photo.png": ""})
+    container("first")
+    before = on("first").catalog()
+    assert (container("second").unchanged, on("first").catalog()) == (2, before)
+    write(docs, {"c.txt": "Gamma."})
+    container("third")
+    write(docs, {"b.txt": "Delta."})
+    for name in ("c.txt", "photo.png"):
+        (docs / name).unlink()
+    assert container("fourth") == Report(updated=1, removed=1, unchanged=1, passages=2)
+    assert (sorted(contents(on("fifth")).values()), caplog.text) == ([["Alpha."], ["Delta."]], "")
+
+    # A replica whose copy lags behind is another matter.
+    shutil.copytree(docs.rename("volume"), docs, ignore=shutil.ignore_patterns("b.txt"))
+    assert container("replica") == Report(unchanged=1, passages=2)
 
 
 def test_a_machine_that_may_not_look_at_anothers_files_changes_nothing(on, docs, monkeypatch):

@@ -8,6 +8,7 @@ import pytest
 from hashing_embedder import HashingEmbedder
 from index_contents import contents, found, write
 from indexer_process import die_before_committing, editions, index_in_small_steps, start, write_edition
+from s3_relay import answering, passed_on
 
 from comboqa.errors import ComboQAError
 from comboqa.index import rows
@@ -126,6 +127,23 @@ def test_one_that_wakes_in_the_midst_of_a_step_changes_nothing_that_is_read(stor
         writer.add(stray_row())
         writer.commit(writer.catalog.files)
     assert list(contents(other).values()) == [["Alpha."]]
+
+
+def test_one_that_stalls_while_it_prunes_spares_the_next_writers_files(
+    store, docs, asleep, s3_server, monkeypatch
+):
+    def stalling(request, body):
+        # It has seen which files the versions name, and now looks for the rest.
+        if request.path.endswith("%2Fdata%2F") and store.catalog().version is None:
+            write(docs, {"b.txt": "Beta."})
+            update(store, [docs], None)
+        return passed_on(s3_server, request, body)
+
+    with answering(stalling) as endpoint, monkeypatch.context() as relayed:
+        relayed.setenv("AWS_ENDPOINT_URL", endpoint)
+        with pytest.raises(ComboQAError, match="took over"), writing(Store(store.location)) as sleeper:
+            sleeper.tidy()
+    assert sorted(contents(Store(store.location)).values()) == [["Alpha."], ["Beta."]]
 
 
 def test_an_overtaken_embedder_does_not_count_its_vectors_again(store, docs, asleep, monkeypatch):

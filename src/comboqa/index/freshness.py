@@ -4,6 +4,7 @@ import hashlib
 import os
 import stat
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 from comboqa.index.catalog import FileRecord
@@ -46,15 +47,51 @@ def confirm(source: str, record: FileRecord, status: os.stat_result | None = Non
 
 
 def is_current(source: str, record: FileRecord, machine: str) -> bool:
-    """Whether a question may use the file. A shared index is believed, unless its reader can see an edit."""
-    if is_foreign(record, machine) or (machine and not os.access(source, os.R_OK)):
+    """Whether a question may use the file. A shared index is believed, unless its reader sees a change."""
+    if is_foreign(record, machine):
         return True
+    if machine and not os.access(source, os.R_OK):
+        return not (is_deleted(source) and _has_neighbours(source))
     return confirm(source, record) is not None
+
+
+def _has_neighbours(source: str) -> bool:
+    """Without any, the files may have been cleared away because the bucket has them."""
+    try:
+        return any(Path(source).parent.iterdir())
+    except OSError:
+        return False
 
 
 def is_foreign(record: FileRecord, machine: str) -> bool:
     """Whether the index is shared, and this machine is not known to be the one that has the file."""
     return machine not in ("", record.machine)
+
+
+def seen_from_here(files: Mapping[str, FileRecord], machine: str) -> dict[str, FileRecord]:
+    """The files of other machines that lie on a drive which this one has too, marked as its own.
+
+    A copy never has its original's change time. So one file that is here with the stamp that the other
+    machine saw shows that this is the very drive, as when a new container mounts an old volume.
+    """
+    foreign = {source: record for source, record in files.items() if is_foreign(record, machine)}
+    drives: set[tuple[str, str]] = set()
+    for source, record in foreign.items():
+        if (record.machine, record.mount) not in drives and _has_stamp(source, record.stamp):
+            # Files that were left out have no mount.
+            drives |= {(record.machine, record.mount), (record.machine, "")}
+    return {
+        source: record._replace(machine=machine)
+        for source, record in foreign.items()
+        if record.machine and (record.machine, record.mount) in drives
+    }
+
+
+def _has_stamp(source: str, stamp: str) -> bool:
+    try:
+        return bool(stamp) and stamp_of(Path(source).stat()) == stamp
+    except OSError:
+        return False
 
 
 def is_deleted(source: str) -> bool:

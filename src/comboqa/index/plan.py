@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, cast
 
 from comboqa.errors import UsageError
 from comboqa.index.catalog import UNSUPPORTED, FileRecord
-from comboqa.index.freshness import confirm, is_deleted, is_foreign, is_unplugged
+from comboqa.index.freshness import confirm, is_deleted, is_foreign, is_unplugged, seen_from_here
 from comboqa.index.paths import some_of, source_name, spellings, under
 from comboqa.index.walk import Found, walk
 from comboqa.sources.formats import is_supported
@@ -59,6 +59,9 @@ def make_plan(
         if not os.path.lexists(path) and not under(files, spellings([path])):
             raise UsageError(f"{source_name(path)} does not exist. Give the path of a file or a folder.")
     found = walk(list(roots.values()))
+    folders = [source_name(root) for root in roots.values() if machine and os.path.isdir(root)]  # noqa: PTH112
+    adopted = seen_from_here(under(files, folders), machine) if folders else {}
+    files = {**files, **adopted}
     for path_name, status in sorted(found.files.items()):
         _plan_file(plan, path_name, status, files, layout)
 
@@ -70,6 +73,9 @@ def make_plan(
     _spare_foreign(plan, foreign, found, roots.values())
     replaced = {source: files[source] for source in plan.read.keys() & files.keys() if files[source].machine}
     _warn(_REPLACED, {source: record for source, record in replaced.items() if is_foreign(record, machine)})
+    if plan.changes_content:
+        # Under one name, old files can vouch for new ones. A write for that alone would never end.
+        plan.restamped = adopted | plan.restamped
     return plan
 
 

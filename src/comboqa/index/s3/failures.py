@@ -17,7 +17,7 @@ NO_CONDITIONAL_WRITES = (
 _CAUSES = {
     r"/latest/(api/token|meta-data)": (
         f"no credentials were found. Set {_KEYS}, or give this machine a role; "
-        "a profile in ~/.aws is not enough"
+        'for a profile in ~/.aws, run `eval "$(aws configure export-credentials --format env)"`'
     ),
     r"<Code>NoSuchBucket<": "{server} has no such bucket. Check the name and AWS_ENDPOINT_URL, or make it",
     r"<Code>InvalidBucketName<": "no bucket can have that name. Check its spelling",
