@@ -40,3 +40,16 @@ def test_a_growing_keyword_index_is_rewritten_a_bounded_number_of_times_for_each
         if upkeep.is_due_midway(catalog, new_text=True):
             rewritten, loose = rewritten + count, 0
     assert total / 2 < rewritten < 5 * total
+
+
+@pytest.mark.parametrize("vector_index_from", [10, 1_000])
+def test_many_ties_are_cut_by_file_and_position(store, docs, embedder, monkeypatch, vector_index_from):
+    monkeypatch.setattr(upkeep, "VECTOR_INDEX_FROM", vector_index_from)
+    for name in ("b.jsonl", "a.jsonl"):
+        write(docs, {name: corpus(["same words"] * 40)})
+        update(store, [docs], lambda: embedder)
+    by_keyword = store.keyword_search("words", 3, Scope())
+    by_vector = store.vector_search(embedder.embed_queries(["same words"])[0], 3, Scope())
+    for found in (by_keyword, by_vector):
+        assert [(each.source, each.id) for each in found] == [(str(docs / "a.jsonl"), n) for n in "012"]
+    assert by_vector[0].score == pytest.approx(1)

@@ -19,6 +19,7 @@ _CACHE_BYTES_A_VECTOR = 512
 """Room for the whole vector index, much of which every search reads, and for the common words."""
 _METADATA_CACHE_BYTES = 1 << 26
 _KEYS_AT_ONCE = 2_000
+_ORDER = [("score", "descending"), ("source", "ascending"), ("key", "ascending")]
 _TIE_MARGIN = 8
 _MOST_TIES = 2_000
 """Past this many rows with one score, the cut among them is the table's own."""
@@ -38,25 +39,25 @@ def match(table: Any, column: str, terms: str, k: int, where: str) -> list[Passa
     """The best rows by BM25. A plain string would be read as a phrase if it stood in quotes."""
     query = MatchQuery(terms, column)  # type: ignore[call-arg]  # mypy does not see pydantic's defaults
 
-    def fetch(limit: int) -> pa.Table:
-        found = _run(table.search(query), [*PASSAGE_COLUMNS, "_score"], where, limit)
+    def fetch(columns: list[str], limit: int) -> pa.Table:
+        found = _run(table.search(query), [*columns, "_score"], where, limit)
         return found.append_column("score", found["_score"])
 
-    return _best(fetch, k)
+    return _best(table, fetch, k)
 
 
 def nearest(table: Any, vector: Floats, k: int, where: str, *, approximate: bool) -> list[Passage]:
     """The best rows by cosine similarity, which for unit vectors is their dot product."""
 
-    def fetch(limit: int) -> pa.Table:
+    def fetch(columns: list[str], limit: int) -> pa.Table:
         query = table.search(vector, vector_column_name="vector").distance_type("dot")
         if approximate:
             # The best of the rows that a filter leaves may lie in any cluster.
             query = query.refine_factor(_REFINE_FACTOR).nprobes(_EVERY_CLUSTER if where else _PROBES)
-        found = _run(query, [*PASSAGE_COLUMNS, "_distance"], where, limit)
+        found = _run(query, [*columns, "_distance"], where, limit)
         return found.append_column("score", pc.subtract(1.0, found["_distance"]))
 
-    return _best(fetch, k)
+    return _best(table, fetch, k)
 
 
 def in_order(table: Any, where: str) -> Iterator[Passage]:
@@ -78,12 +79,20 @@ def _run(query: Any, columns: list[str], where: str, limit: int | None) -> pa.Ta
     return (query.where(where) if where else query).select(columns).limit(limit).to_arrow()
 
 
-def _best(fetch: Callable[[int], pa.Table], k: int) -> list[Passage]:
-    """The table breaks ties by where rows happen to lie, so fetch past the tie at the cut and sort."""
-    limit = k + _TIE_MARGIN
+def _best(table: Any, fetch: Callable[[list[str], int], pa.Table], k: int) -> list[Passage]:
+    """The table breaks ties by where rows happen to lie, so fetch past the tie at the cut and sort.
+
+    Thousands of facts can tie, so of those only the place is fetched, and then the winners' text.
+    """
+    limit, columns = k + _TIE_MARGIN, PASSAGE_COLUMNS
     while True:
-        found = fetch(limit).sort_by([("score", "descending"), ("source", "ascending"), ("key", "ascending")])
+        found = fetch(columns, limit).sort_by(_ORDER)
         scores = found["score"]
         if len(found) < limit or scores[k - 1] != scores[-1] or limit >= k + _MOST_TIES:
-            return [to_passage(row) for row in found.slice(0, k).to_pylist()]
-        limit = min(limit * 8, k + _MOST_TIES)
+            break
+        limit, columns = min(limit * 8, k + _MOST_TIES), ["key", "source", "_rowid"]
+    best = found.slice(0, k)
+    if columns is not PASSAGE_COLUMNS:
+        winners = table.take_row_ids(best["_rowid"].to_pylist()).select(PASSAGE_COLUMNS).to_arrow()
+        best = winners.append_column("score", best["score"])
+    return [to_passage(row) for row in best.to_pylist()]
