@@ -32,6 +32,15 @@ def _display() -> "Progress":
 
 
 @contextmanager
+def waiting(description: str) -> Iterator[None]:
+    """For a step that may take minutes and cannot be counted. A log or a pipe is told of it too."""
+    if not sys.stderr.isatty():
+        sys.stderr.write(f"{description}...\n")
+    with progress(description):
+        yield
+
+
+@contextmanager
 def progress(
     description: str, total: int | None = None, *, beside_output: bool = False
 ) -> Iterator[Callable[[int], None]]:

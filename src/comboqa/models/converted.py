@@ -11,7 +11,7 @@ from typing import Literal
 from comboqa.cache import cache_folder
 from comboqa.errors import ComboQAError
 from comboqa.models import hub
-from comboqa.progress import progress
+from comboqa.progress import waiting
 
 Task = Literal["embedding", "classification", "extraction", "seq2seq", "causal"]
 
@@ -50,7 +50,7 @@ def _folder(name: str, task: Task, revision: str) -> Path:
 def _convert(name: str, task: Task, original: Path, target: Path) -> None:
     # In a process of its own, so that torch and the float weights leave memory when it ends.
     command = [sys.executable, "-P", "-m", "comboqa.models.convert", task, str(original), str(target)]
-    with progress(f"Converting {name} to int8 (once)"):
+    with waiting(f"Converting {name} to int8 (once)"):
         result = subprocess.run(
             command, capture_output=True, text=True, env=os.environ | {"HF_HUB_OFFLINE": "1"}, check=False
         )

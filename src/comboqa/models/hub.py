@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 from comboqa.errors import ComboQAError, DownloadError
+from comboqa.progress import waiting
 
 _DESCRIPTIONS = ["*.json", "*.txt", "*.model", "*.jinja"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "runs/*"]
@@ -37,7 +39,8 @@ def fetch(name: str) -> Path:
     # Pinning the revision that is here lets a complete download be found without the network.
     revision = local_revision(name)
     for weights in _WEIGHTS:
-        folder = _download(name, revision, [*_DESCRIPTIONS, weights])
+        with nullcontext() if revision else waiting(f"Downloading {name} (once)"):
+            folder = _download(name, revision, [*_DESCRIPTIONS, weights])
         if any(folder.glob(weights)):
             return folder
     raise ComboQAError(f"The model {name} has no PyTorch weights. Give a Hugging Face transformers model.")
@@ -48,11 +51,11 @@ def _download(name: str, revision: str | None, patterns: list[str]) -> Path:
     from huggingface_hub.errors import HfHubHTTPError
     from huggingface_hub.utils.tqdm import tqdm
 
-    class Bar(tqdm):
+    class Hidden(tqdm):
+        """The hub's bars would overwrite ours."""
+
         def __init__(self, *args: object, **options: object) -> None:
-            # `disable=None` shows the bar on a terminal only.
-            look = {"desc": f"Downloading {name}", "leave": False, "disable": None}
-            super().__init__(*args, **options | look)  # type: ignore[no-untyped-call]
+            super().__init__(*args, **options | {"disable": True})  # type: ignore[no-untyped-call]
 
     try:
         return Path(
@@ -61,7 +64,7 @@ def _download(name: str, revision: str | None, patterns: list[str]) -> Path:
                 revision=revision,
                 allow_patterns=patterns,
                 ignore_patterns=_OTHER_RUNTIMES,
-                tqdm_class=Bar,
+                tqdm_class=Hidden,
             )
         )
     except Exception as error:

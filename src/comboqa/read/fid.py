@@ -52,7 +52,7 @@ class FidReader:
         if unit.retrieved_first:
             halves.reverse()
         question = self._shortened(with_question_mark(question))
-        pieces = [
+        pieces: list[tuple[str, int | None]] = [
             (template.opening.format(question=question), None),
             *halves,
             (template.closing.format(question=question), None),
