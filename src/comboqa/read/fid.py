@@ -47,8 +47,8 @@ class FidReader:
         if unit.generated is not None:
             halves.append((f"{template.generated_prefix} {unit.generated}", template.passage_tokens))
         if unit.retrieved is not None:
-            budget = template.passage_tokens * max(len(unit.retrieved.hops), 1)
-            halves.append((f"{template.retrieved_prefix} {with_title(unit.retrieved)}", budget))
+            room = template.passage_tokens * max(len(unit.retrieved.hops), 1)
+            halves.append((f"{template.retrieved_prefix} {with_title(unit.retrieved)}", room))
         if unit.retrieved_first:
             halves.reverse()
         question = self._shortened(with_question_mark(question))
