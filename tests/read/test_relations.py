@@ -24,6 +24,7 @@ STAFF = """
 :Voltara :supplies :Acme .
 :Brakewell :supplies :Acme .
 :Porto :manager :Ines_Rossi .
+:Dee_Park :hired "2019-03-04" . :Eli_Roth :hired "2019-11-20" . :Fay_Wu :hired "2020-01-06" .
 """
 BRANCH = "Acme\toffices\tOslo\nAcme\toffices\tLyon\nPorto\tmanager\tRui Costa\n"
 PARTS = [f"Part {number}" for number in range(1_500)]
@@ -145,6 +146,12 @@ def test_a_word_that_may_choose_among_values_keeps_the_pick_and_names_the_rest(c
         "Ngozi Okafor",
         ('Also under "Ada Okafor parent": Emeka Okafor.',),
     )
+
+
+def test_others_with_the_date_that_was_asked_for_are_named(complete):
+    answer = complete("Who was hired in 2019?", "Dee Park", "Dee Park hired")
+    assert (answer.answer, answer.notes) == ("Dee Park", ('Also under "hired: 2019": Eli Roth.',))
+    assert not complete("Who was hired in March 2019?", "Dee Park", "Dee Park hired").notes
 
 
 def test_a_relation_in_other_words_is_listed_only_if_the_pick_stood(complete):

@@ -54,8 +54,12 @@ def test_the_encoding_is_told_from_a_few_words(tmp_path, text, encoding):
     assert files.read_text(tmp_path / "a.txt") == text
 
 
-def test_bytes_that_fit_no_encoding_are_refused(tmp_path):
-    (tmp_path / "a.txt").write_text("公司的总部在北京。氏名、部署", encoding="cp932", errors="ignore")
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("氏名、部署。山田太郎、営業部です。", "cp932"), ("Москва является столицей.", "cp1251")],
+)
+def test_another_script_in_an_old_code_page_is_refused(tmp_path, text, encoding):
+    (tmp_path / "a.txt").write_text(text, encoding=encoding)
     with pytest.raises(UnreadableFileError, match="save it as UTF-8"):
         files.read_text(tmp_path / "a.txt")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from comboqa.index.store import Store
-from comboqa.merge.aliases import same_answer
+from comboqa.merge.aliases import keys, same_answer
 from comboqa.passages.facts import joined_locations, name_keys, words
 from comboqa.read.relation_conditions import Selection
 from comboqa.read.relation_items import Item, count_items
@@ -13,6 +13,7 @@ from comboqa.records import Answer, Citation, Scope
 from comboqa.retrieve.graph import NEIGHBOURS
 
 _OTHERS_SHOWN = 5
+_SEARCHED = 50
 
 
 def picked_fact(answer: Answer) -> Citation | None:
@@ -24,17 +25,27 @@ def picked_fact(answer: Answer) -> Citation | None:
 def with_the_others(answer: Answer, store: Store, scope: Scope) -> Answer:
     """Say so when the answer is one of several names that a plain fact has in its file."""
     picked = picked_fact(answer)
-    if picked is None or len(picked.fields) != 2 or not name_keys(picked.fields[1][1]):
+    if picked is None or len(picked.fields) != 2:
         return answer
     (_, subject), (predicate, target) = picked.fields
-    given, open_end = (1, 0) if answer.answer == subject else (0, 1)
-    facts = store.facts_about(name_keys(picked.fields[given][1])[:1], NEIGHBOURS, scope)
-    in_file = [fact.parts[0].fields for fact in facts if fact.source == picked.source]
-    alike = [each for each in in_file if len(each) == 2 and each[1][0] == predicate and each != picked.fields]
-    others = list(dict.fromkeys(each[open_end][1] for each in alike if each[given] == picked.fields[given]))
-    if not others:
+    open_end = 0 if answer.answer == subject else 1
+    if name_keys(target):
+        given, heading = (
+            (subject, f"{subject} {predicate}") if open_end else (target, f"{predicate}: {target}")
+        )
+        facts = store.facts_about(name_keys(given)[:1], NEIGHBOURS, scope)
+        facts = [fact for fact in facts if fact.parts[0].fields[1 - open_end][1] == given]
+    elif not open_end and (asked := [key for key in keys(target) if key in keys(answer.question)]):
+        # A date or a figure is no entity, and the question may give only a part of it, such as the year.
+        heading = f"{predicate}: {' '.join(asked)}"
+        facts = store.keyword_search(heading, _SEARCHED, replace(scope, kinds=("fact",)))
+        facts = [fact for fact in facts if set(asked) <= set(keys(fact.parts[0].fields[1][1]))]
+    else:
         return answer
-    heading = f"{predicate}: {target}" if given else f"{subject} {predicate}"
+    in_file = [fact.parts[0].fields for fact in facts if fact.source == picked.source]
+    alike = [each[open_end][1] for each in in_file if len(each) == 2 and each[1][0] == predicate]
+    if not (others := [name for name in dict.fromkeys(alike) if name != answer.answer]):
+        return answer
     shown = ", ".join(others[:_OTHERS_SHOWN]) + " and more" * (len(others) > _OTHERS_SHOWN)
     return replace(answer, notes=(*answer.notes, f'Also under "{heading}": {shown}.'))
 
