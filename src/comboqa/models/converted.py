@@ -29,9 +29,9 @@ def converted_folder(name: str, task: Task) -> Path:
 
     models = cache_folder() / "models"
     models.mkdir(parents=True, exist_ok=True)
+    original = hub.fetch(name)
     # One conversion at a time, since each holds a float model in memory.
     with FileLock(models / "convert.lock"):
-        original = hub.fetch(name)
         folder = _folder(name, task, hub.local_revision(name) or original.name)
         if not folder.is_dir():
             unfinished = models / "unfinished"
