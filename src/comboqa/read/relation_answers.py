@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from comboqa.index.store import Store
 from comboqa.merge.aliases import keys, same_answer
-from comboqa.passages.facts import joined_locations, name_keys, words
+from comboqa.passages.facts import is_date_or_number, joined_locations, name_keys, words
 from comboqa.read.relation_conditions import Selection
 from comboqa.read.relation_items import Item, count_items
 from comboqa.read.relation_wording import Request
@@ -29,7 +29,7 @@ def with_the_others(answer: Answer, store: Store, scope: Scope) -> Answer:
         return answer
     (_, subject), (predicate, target) = picked.fields
     open_end = 0 if answer.answer == subject else 1
-    if name_keys(target):
+    if name_keys(target) and not is_date_or_number(target):
         given, heading = (
             (subject, f"{subject} {predicate}") if open_end else (target, f"{predicate}: {target}")
         )
