@@ -12,8 +12,8 @@ import verdict_sets as sets
 from verdict_evidence import Gatherer, Seen
 from verdict_figures import Outcome, of, print_gain, print_silence, print_sources_win
 
+from comboqa.merge.phrasing import with_title
 from comboqa.read.conclusion import conclude
-from comboqa.read.template import with_title
 from comboqa.read.verdict import SHIPPED, Slate, Verdict
 from comboqa.stages import Setup
 from comboqa.train.verdict import Lesson, fit_verdict, held_out_verdicts

@@ -15,10 +15,11 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from comboqa.merge.agreement import AgreementScorer
 from comboqa.merge.arrange import arrange
+from comboqa.merge.phrasing import with_question_mark, with_title
 from comboqa.merge.scorer import score_all
 from comboqa.models.kinds import Floats
 from comboqa.read.spelling import as_spelled_in
-from comboqa.read.template import INSTRUCTION, suited_to, with_question_mark, with_title
+from comboqa.read.template import INSTRUCTION, suited_to
 from comboqa.records import Passage, Reading, Unit
 from comboqa.retrieve.narrow import narrow
 from comboqa.retrieve.rerank import rerank

@@ -17,11 +17,11 @@ from comboqa.generate.prompts import Prompt
 from comboqa.generate.sampling import PromptedGenerator
 from comboqa.merge.aliases import find_answer
 from comboqa.merge.arrange import ABLATIONS, Arrangement
+from comboqa.merge.phrasing import with_title
 from comboqa.options import Method, Options
 from comboqa.parallel import side_by_side
 from comboqa.pipeline import Pipeline
 from comboqa.read.conclusion import take_reading
-from comboqa.read.template import with_title
 from comboqa.records import Answer, Scope
 from comboqa.workers import GROUP
 

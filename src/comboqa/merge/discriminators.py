@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, Self, get_args
 
 from comboqa.errors import UsageError
+from comboqa.merge.phrasing import with_question_mark, with_title
 from comboqa.models.checkpoint import RECORD, description
 from comboqa.models.kinds import PairScorer
 from comboqa.models.load import load_cross_encoder
@@ -25,8 +26,8 @@ class PairTemplate:
 
     def fill(self, question: str, retrieved: Passage, generated: str = "") -> tuple[str, str]:
         fields = {
-            "question": question.strip().rstrip("?. ") + "?",
-            "retrieved": f"({retrieved.title}) {retrieved.text}" if retrieved.title else retrieved.text,
+            "question": with_question_mark(question),
+            "retrieved": with_title(retrieved),
             "generated": generated,
         }
         return self.first.format_map(fields), self.second.format_map(fields)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from comboqa.generate.cleaning import without_reasoning
 from comboqa.generate.model import Completion, LanguageModel, Request, complete_all
+from comboqa.merge.phrasing import with_title
 from comboqa.records import Passage
 
 UNSCORED_CONFIDENCE = 0.9
@@ -21,14 +22,14 @@ class PromptedScorer:
     def evidentiality(self, question: str, retrieved: Sequence[Passage]) -> list[float]:
         """The probability that each passage holds the evidence to answer the question."""
         ask = f"Question: {question}\n\nDoes the passage give the answer to the question?"
-        return self._judge([f"Passage: {_shown(passage)}\n\n{ask}" for passage in retrieved])
+        return self._judge([f"Passage: {with_title(passage)}\n\n{ask}" for passage in retrieved])
 
     def consistency(self, question: str, pairs: Sequence[tuple[str, Passage]]) -> list[float]:
         """The probability that each generated text answers as its retrieved passage does."""
         ask = f"Question: {question}\n\nDo both passages give the same answer to the question?"
         return self._judge(
             [
-                f"Passage 1: {_shown(passage)}\n\nPassage 2: {generated}\n\n{ask}"
+                f"Passage 1: {with_title(passage)}\n\nPassage 2: {generated}\n\n{ask}"
                 for generated, passage in pairs
             ]
         )
@@ -41,10 +42,6 @@ class PromptedScorer:
         )
         scores = dict(zip(distinct, map(_probability_of_yes, completions), strict=True))
         return [scores[prompt] for prompt in prompts]
-
-
-def _shown(passage: Passage) -> str:
-    return f"({passage.title}) {passage.text}" if passage.title else passage.text
 
 
 def _verdict(text: str) -> str | None:

@@ -23,7 +23,7 @@ _CACHE_BYTES = 400 * 2**20
 
 class OnnxCausal:
     def __init__(self, folder: Path) -> None:
-        self._session = open_session(folder / "causal.onnx", thread_count())
+        self._session = open_session(folder / "causal.onnx", thread_count(), spin=True)
         self._shared_start = lru_cache(maxsize=2)(self._read_start)
 
     def write(self, writings: Sequence[Writing]) -> Iterator[int]:

@@ -15,7 +15,8 @@ Result = TypeVar("Result")
 Session: TypeAlias = onnxruntime.InferenceSession
 
 
-def open_session(path: Path, threads: int) -> Session:
+def open_session(path: Path, threads: int, *, spin: bool = False) -> Session:
+    """Threads that `spin` between operators are quicker with the cores to themselves, else twice as slow."""
     # For Windows, whose tracing ignores the variable that this package sets.
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
@@ -23,6 +24,7 @@ def open_session(path: Path, threads: int) -> Session:
     options.log_severity_level = 3
     # Input lengths differ from run to run, so a plan of memory for one is of no use to the next.
     options.enable_mem_pattern = False
+    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spin)))
     # Idle threads would otherwise spin on cores that the next model needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # That fused kernel is slower than the two operators that it replaces.

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from comboqa.merge.aliases import find_answer
+from comboqa.merge.phrasing import with_title
 from comboqa.passages.sentences import sentence_spans
 from comboqa.read.question import analyse, coverage
-from comboqa.read.template import with_title
 from comboqa.records import Citation, Passage
 from comboqa.retrieve.bridges import names, subjects
 

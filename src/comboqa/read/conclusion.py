@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from comboqa.merge.aliases import find_answer, keys, overlap, same_answer
+from comboqa.merge.phrasing import with_title
 from comboqa.read.citations import cite, cite_all, stating_sentence
 from comboqa.read.evidence import Evidence
 from comboqa.read.features import Candidate
 from comboqa.read.inquiry import Inquiry
 from comboqa.read.question import analyse
-from comboqa.read.template import with_title
 from comboqa.read.verdict import Slate, Verdict
 from comboqa.records import Answer, Basis, Citation, Conflict, Explanation, Passage, Reading, Unit, unchained
 

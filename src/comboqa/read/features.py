@@ -7,13 +7,13 @@ from functools import lru_cache, partial
 import numpy as np
 
 from comboqa.merge.aliases import find_answer, keys, same_answer
+from comboqa.merge.phrasing import with_title
 from comboqa.read.citations import cite
 from comboqa.read.completion import completed, offers
 from comboqa.read.evidence import Evidence
 from comboqa.read.fit import Features, fit_to_question
 from comboqa.read.question import analyse
 from comboqa.read.roles import misreads
-from comboqa.read.template import with_title
 from comboqa.read.wording import wording
 from comboqa.records import Passage, Reading
 from comboqa.retrieve.rerank import sigmoid

@@ -7,11 +7,12 @@ from typing import Self
 
 from tokenizers import Tokenizer
 
+from comboqa.merge.phrasing import with_question_mark, with_title
 from comboqa.models.checkpoint import RECORD, description, open_tokenizer
 from comboqa.models.kinds import Decoder, EncoderDecoder, Floats, View, Written
 from comboqa.models.load import load_encoder_decoder
 from comboqa.read.spelling import as_spelled_in
-from comboqa.read.template import INSTRUCTION, Template, suited_to, with_question_mark, with_title
+from comboqa.read.template import INSTRUCTION, Template, suited_to
 from comboqa.records import Reading, Unit
 
 _QUESTION_START, _QUESTION_END = 40, 90

@@ -3,10 +3,10 @@
 from itertools import pairwise
 
 from comboqa.merge.aliases import keys
+from comboqa.merge.phrasing import with_title
 from comboqa.read.citations import cite
 from comboqa.read.evidence import Evidence
 from comboqa.read.question import Asked, analyse, coverage, missing
-from comboqa.read.template import with_title
 from comboqa.records import Passage
 
 Features = dict[str, float]

@@ -7,12 +7,12 @@ from dataclasses import replace
 from comboqa.merge.agreement import AgreementScorer
 from comboqa.merge.arrange import Arrangement, arrange
 from comboqa.merge.matching import Scores
+from comboqa.merge.phrasing import with_question_mark, with_title
 from comboqa.merge.scorer import Scorer, score_all
 from comboqa.models.kinds import Extraction, Extractor
 from comboqa.parallel import meanwhile
 from comboqa.read.evidence import Evidence
 from comboqa.read.reader import Reader
-from comboqa.read.template import with_question_mark, with_title
 from comboqa.records import Passage, Reading, Unit
 
 # Reading only the two most compatible pairs loses little against reading all, at a fraction of the cost.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from comboqa.generate.cleaning import is_refusal, without_reasoning
 from comboqa.generate.model import Completion, LanguageModel, Request, complete_all
-from comboqa.read.template import with_question_mark, with_title
+from comboqa.merge.phrasing import with_question_mark, with_title
 from comboqa.records import Reading, Unit
 
 UNSCORED_PROBABILITY = 0.8

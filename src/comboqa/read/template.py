@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 from comboqa.read.question import analyse
-from comboqa.records import Passage
 
 
 @dataclass(frozen=True)
@@ -46,13 +45,3 @@ PAPER = Template("question: {question}", "generated passage:", "retrieved passag
 
 def suited_to(question: str, template: Template) -> Template:
     return _YES_OR_NO if template == INSTRUCTION and analyse(question).form == "yes-no" else template
-
-
-def with_question_mark(question: str) -> str:
-    return question.strip().rstrip("?. ") + "?"
-
-
-def with_title(passage: Passage) -> str:
-    if passage.hops:
-        return " ".join(map(with_title, passage.hops))
-    return f"({passage.title}) {passage.text}" if passage.title else passage.text
