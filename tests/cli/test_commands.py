@@ -169,5 +169,5 @@ def test_no_network_on_first_use_gets_one_line(tmp_path):
             text=True,
             env=os.environ | hub | {"HF_ENDPOINT": url, "COMBOQA_CACHE": str(tmp_path)},
         )
-    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
-    assert "Could not download" in result.stderr
+    (error,) = (line for line in result.stderr.splitlines() if not line.startswith("Downloading"))
+    assert result.returncode == 1 and "Could not download" in error

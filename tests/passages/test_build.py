@@ -34,7 +34,7 @@ def test_junk_under_any_name_is_refused_in_one_line(tmp_path, suffix):
         ("a.pdf", b"%PDF-1.4 cut short", "not the PDF file"),
         ("a.txt.gz", gzip.compress(b"words " * 9000)[:-20], "damaged"),
         ("a.txt", "é\n".encode() * 90_000 + b"caf\xe9\n", "mixes text encodings"),
-        ("a.txt", "Zoë paid 4 € at the ".encode() + b"caf\xe9\n", "mixes text encodings"),
+        ("a.txt", "Zoë paid 4 € at the ".encode() + b"caf\xe9\n", "save it as UTF-8"),
         ("a.html", b"<div>" * 100_000, "nested more than 200"),
         ("a.html", b"<span>" * 300 + b"deep", "nested more than 200"),
         ("a.md", b">" * 5000 + b" deep", "nested more than 200"),

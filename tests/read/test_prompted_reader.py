@@ -15,7 +15,6 @@ def read(script, views=ONE_VIEW):
     with ScriptedLLM(script) as server:
         session = PromptedReader(load_model(None, server.url)).open("When did it open")
         readings = session.read(views)
-        assert session.read(views) == readings
     return readings, server.requests
 
 

@@ -30,15 +30,20 @@ def test_among_near_duplicates_the_one_that_was_asked_about_is_cited(qa):
         Passage(f"The club ended the year with {count} members.", f"Club report {year}", f"{year}.md")
         for year, count in ((2021, 310), (2022, 344), (2023, 362))
     )
-    found = qa.ask(Question("How many members did the club have in 2022?", reports), generate="never")
-    assert (found.answer, [each.source for each in found.citations], found.conflicts) == (
-        "344",
-        ["2022.md"],
+    questions = [
+        Question(f"How many members did the club have in {year}?", reports)
+        for year in (2018, 2021, 2022, 2023)
+    ]
+    unknown, *known = qa.ask_many(questions, generate="never")
+    assert (unknown.answer, unknown.confidence < 0.2) == (None, True)
+    assert [(found.best_guess, found.confidence > 0.5) for found in known] == [
+        (count, True) for count in ("310", "344", "362")
+    ]
+    first = known[0]
+    assert (first.answer, [each.source for each in first.citations], first.conflicts) == (
+        "310",
+        ["2021.md"],
         (),
-    )
-    assert (
-        qa.ask(Question("How many members did the club have in 2018?", reports), generate="never").answer
-        is None
     )
 
 

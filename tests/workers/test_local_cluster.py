@@ -30,6 +30,8 @@ def test_it_keeps_to_loopback_and_ctrl_c_leaves_nothing(guarded):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,
+        # Started in the background, the tests would hand on a Ctrl-C that is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as command:
         try:
             driver, deadline = psutil.Process(command.pid), time.monotonic() + 300
