@@ -59,3 +59,8 @@ def test_tuning_finds_the_only_quota_that_answers_everything():
 
 def test_tuning_keeps_to_scores_unless_a_quota_does_better():
     assert tune_quota([Retrieved(["t0"], TEXTS, FACTS)], 4, has_answer).quota is None
+
+
+def test_tuning_needs_questions():
+    with pytest.raises(UsageError):
+        tune_quota([], 4, has_answer)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from comboqa.api import ComboQA
-from comboqa.errors import ComboQAError
+from comboqa.errors import ComboQAError, UsageError
 from comboqa.evaluate.experiment import Experiment
 from comboqa.evaluate.sources import prepare_index
 from comboqa.evaluate.tasks import Task, load_tasks
@@ -62,6 +62,8 @@ def tune_quota(
     questions: Sequence[Retrieved], k: int, has_answer: Callable[[Passage, Sequence[str]], bool]
 ) -> Tuning:
     """Try merging by score, and each number of facts among `k` places. Ties go to the earliest of these."""
+    if not questions or k < 1:
+        raise UsageError("Tuning the quota needs at least one question with answers, and k of at least 1.")
     found: dict[float | None, int] = dict.fromkeys([None, *(count / k for count in range(k + 1))], 0)
     for question in questions:
         candidates = (*question.others[:k], *question.facts[:k])
