@@ -13,7 +13,7 @@ from typing import Any, Self
 from comboqa.errors import ComboQAError
 from comboqa.generate.endpoint import Endpoint
 from comboqa.index import sync
-from comboqa.index.paths import spellings, under
+from comboqa.index.paths import in_scope
 from comboqa.index.store import Store
 from comboqa.models.kinds import DEFAULT_EMBEDDER, Embedder
 from comboqa.models.load import load_embedder
@@ -102,8 +102,7 @@ def fresh_commit(stages: Stages, scope: Scope, workers: Workers) -> Commit:
     store = stages.store()
 
     def stale() -> list[str]:
-        files = store.catalog().files
-        visible = under(files, spellings(scope.paths)) if scope.paths else files
+        visible = in_scope(store.catalog().files, scope.paths)
         return store.changed(source for source, record in visible.items() if record.rows)
 
     if changed := stale():

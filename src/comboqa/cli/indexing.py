@@ -1,9 +1,8 @@
 """`index`, `remove` and `status`."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
@@ -12,9 +11,6 @@ from comboqa.cli.terminal import complain, console, print_json, printable
 from comboqa.errors import UsageError
 from comboqa.options import DEFAULT_INDEX
 from comboqa.records import shown_path
-
-if TYPE_CHECKING:
-    from comboqa.index.catalog import FileWarning, LeftOut
 
 Paths = Annotated[list[Path], Argument(metavar="PATH", show_default=False)]
 
@@ -47,6 +43,7 @@ def index(
     if save_vectors and len(paths) > 1:
         raise UsageError("--save-vectors writes the vectors of one file. Give that file alone.")
     from comboqa.api import ComboQA
+    from comboqa.index.catalog import as_shown
 
     qa = ComboQA(index, embedder=embedder, ray=ray)
     report = qa.index(*paths, embed=embed, tables=tables, vectors=vectors or None)
@@ -56,7 +53,7 @@ def index(
     for file in unreadable:
         complain("Left out", f"{shown_path(file.source)}: {file.cause}")
     if json:
-        print_json(asdict(report) | {"left_out": _listed(report.left_out)})
+        print_json(asdict(report) | {"left_out": as_shown(report.left_out)})
     else:
         counts = {name: getattr(report, name) for name in ("added", "updated", "removed", "unchanged")}
         changes = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "none"
@@ -89,7 +86,7 @@ def status(index: flags.Index = DEFAULT_INDEX, json: flags.Json = False) -> None
     # Not by way of the API, which takes longer to import than this takes to run.
     found = Store(index).status()
     if json:
-        print_json(asdict(found) | {"left_out": _listed(found.left_out), "warnings": _listed(found.warnings)})
+        print_json(found.to_json())
         return
     out, total = console(), sum(found.passages.values())
     if not found.files and not found.left_out:
@@ -114,7 +111,3 @@ def status(index: flags.Index = DEFAULT_INDEX, json: flags.Json = False) -> None
         out.print(f"{'Warnings':<10}{len(found.warnings):,}")
         listing = "\n".join(f"  {shown_path(each.source)}: {each.warning}" for each in found.warnings)
         out.out(printable(listing), style="yellow")
-
-
-def _listed(files: Sequence["LeftOut | FileWarning"]) -> list[dict[str, object]]:
-    return [asdict(file) | {"source": shown_path(file.source)} for file in files]

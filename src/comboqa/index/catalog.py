@@ -6,14 +6,14 @@ Its first line is a small header, so a reader learns cheaply whether anything ha
 
 import json
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import NamedTuple
 
 from comboqa.errors import ComboQAError
 from comboqa.index.home import Home
-from comboqa.records import Kind
+from comboqa.records import Kind, shown_path
 from comboqa.sources.formats import why_unsupported
 
 FORMAT_VERSION = 2
@@ -155,6 +155,10 @@ def list_left_out(causes: Mapping[str, str]) -> tuple[LeftOut, ...]:
 def list_warnings(files: Mapping[str, FileRecord]) -> tuple[FileWarning, ...]:
     warned = sorted(source for source, record in files.items() if record.warning)
     return tuple(FileWarning(source, files[source].warning) for source in warned)
+
+
+def as_shown(files: Iterable[LeftOut | FileWarning]) -> list[dict[str, object]]:
+    return [asdict(file) | {"source": shown_path(file.source)} for file in files]
 
 
 def how_to_rebuild(home: Home) -> str:

@@ -58,3 +58,8 @@ def covering(wanted: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
         return path if parent in shared or parent == path else widest(parent)
 
     return tuple(sorted(set(map(widest, wanted))))
+
+
+def in_scope(files: Mapping[str, T], paths: Collection[str]) -> Mapping[str, T]:
+    """The files under these paths, however they were spelled when indexed; with no paths, all."""
+    return under(files, spellings(paths)) if paths else files

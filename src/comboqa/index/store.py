@@ -4,7 +4,7 @@ import mimetypes
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,6 +17,7 @@ from comboqa.index.catalog import (
     FileRecord,
     FileWarning,
     LeftOut,
+    as_shown,
     count_passages,
     how_to_rebuild,
     list_left_out,
@@ -26,7 +27,7 @@ from comboqa.index.catalog import (
 from comboqa.index.freshness import is_current
 from comboqa.index.home import brief
 from comboqa.index.location import home_at
-from comboqa.index.paths import spellings, under
+from comboqa.index.paths import in_scope, spellings, under
 from comboqa.index.words import keywords
 from comboqa.models.kinds import DEFAULT_EMBEDDER
 from comboqa.records import KINDS, Kind, Passage, Scope
@@ -54,6 +55,9 @@ class Status:
     disk_bytes: int
     left_out: tuple[LeftOut, ...]
     warnings: tuple[FileWarning, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"left_out": as_shown(self.left_out), "warnings": as_shown(self.warnings)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,7 +173,7 @@ class Store:
     def status(self, paths: Sequence[str] = ()) -> Status:
         """With `paths`, only the files under them are counted and listed."""
         catalog = self.catalog()
-        files = _visible(catalog.files, spellings(paths))
+        files = in_scope(catalog.files, paths)
         counts = count_passages(files)
         left_out = list_left_out({source: record.cause for source, record in files.items()})
         return Status(
@@ -247,10 +251,6 @@ class Store:
         return self._table
 
 
-def _visible(files: Mapping[str, FileRecord], roots: Sequence[str]) -> Mapping[str, FileRecord]:
-    return under(files, roots) if roots else files
-
-
 def _views(catalog: Catalog) -> Callable[[Scope], _View]:
     return lru_cache(maxsize=64)(lambda scope: _view(catalog.files, scope))
 
@@ -258,7 +258,7 @@ def _views(catalog: Catalog) -> Callable[[Scope], _View]:
 def _view(files: Mapping[str, FileRecord], scope: Scope) -> _View:
     """Filters cost time, so one that would exclude nothing is left off."""
     roots = spellings(scope.paths)
-    visible = _visible(files, roots)
+    visible = under(files, roots) if roots else files
     counts = count_passages(visible)
     present = set(counts)
     kinds = present & set(scope.kinds or KINDS)

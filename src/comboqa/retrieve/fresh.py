@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from comboqa.errors import ComboQAError
-from comboqa.index.paths import covering, some_of, spellings, under
+from comboqa.index.paths import covering, in_scope, some_of
 from comboqa.index.store import Store
 from comboqa.index.sync import refresh
 from comboqa.models.kinds import Embedder
@@ -51,7 +51,7 @@ class FreshRetriever:
     def _without_missing(self, scope: Scope, passed_over: set[str]) -> Scope | None:
         """The scope without these files, or any that a local index has lost: a folder often goes at once."""
         files = self._store.catalog().files
-        visible = under(files, spellings(scope.paths)) if scope.paths else files
+        visible = in_scope(files, scope.paths)
         held = {source for source, record in visible.items() if record.rows}
         usable = held - passed_over
         if not self._store.home.machine:

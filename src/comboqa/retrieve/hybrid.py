@@ -1,11 +1,11 @@
 """The first stage of search: by keyword, by vector, and both at once."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from comboqa.index.store import Store
 from comboqa.index.words import storable
 from comboqa.models.kinds import Embedder
+from comboqa.parallel import meanwhile
 from comboqa.records import Passage, Scope
 from comboqa.retrieve.fusion import reciprocal_rank_fusion
 from comboqa.retrieve.query2doc import dense_query, sparse_query
@@ -50,7 +50,6 @@ class HybridRetriever:
 
     def rankings(self, query: str, k: int, scope: Scope, expansion: str = "") -> list[list[Passage]]:
         """The keyword ranking and the dense one, before they are fused. They are sought side by side."""
-        with ThreadPoolExecutor(1) as beside:
-            by_keyword = beside.submit(KeywordRetriever(self.store).search, query, k, scope, expansion)
+        with meanwhile(lambda: KeywordRetriever(self.store).search(query, k, scope, expansion)) as by_keyword:
             dense = DenseRetriever(self.store, self.embedder).search(query, k, scope, expansion)
-            return [by_keyword.result(), dense]
+        return [by_keyword.result(), dense]

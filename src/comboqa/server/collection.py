@@ -5,7 +5,6 @@ import os
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from comboqa.api import ComboQA
 from comboqa.errors import ComboQAError, UsageError
 from comboqa.index.catalog import Catalog
 from comboqa.index.home import ReadOnlyError
-from comboqa.index.paths import spellings, under
+from comboqa.index.paths import in_scope
 from comboqa.records import Kind, Scope, shown_path
 
 logger = logging.getLogger(__name__)
@@ -82,11 +81,7 @@ class Collection:
 
     def status(self) -> dict[str, Any]:
         """The record of `comboqa status --json`, counting only what is served."""
-        found = asdict(self._qa.stages.store().status(self.whole.paths))
-        return found | {
-            name: [each | {"source": shown_path(each["source"])} for each in found[name]]
-            for name in ("left_out", "warnings")
-        }
+        return self._qa.stages.store().status(self.whole.paths).to_json()
 
     def files(self, match: str) -> dict[str, Any]:
         """The first of the indexed files whose path holds the text, and how many there are in all."""
@@ -97,7 +92,7 @@ class Collection:
     def _indexed(self) -> _Listing:
         catalog, (known, listing) = self._qa.stages.store().catalog(), self._listed
         if catalog is not known:
-            files = under(catalog.files, spellings(self.whole.paths)) if self._paths else catalog.files
+            files = in_scope(catalog.files, self.whole.paths)
             names = sorted((shown_path(source), source) for source, record in files.items() if record.rows)
             listing = {source: {"source": name, "passages": files[source].passages} for name, source in names}
             self._listed = catalog, listing
