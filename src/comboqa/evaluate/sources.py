@@ -10,7 +10,7 @@ from comboqa.evaluate.collection import corpus_of, indexable, queries_file
 from comboqa.evaluate.experiment import Experiment
 from comboqa.evaluate.tasks import Task, with_own_sources
 from comboqa.index.catalog import FileRecord
-from comboqa.index.paths import spellings, under
+from comboqa.index.paths import in_scope, spellings
 from comboqa.records import Scope, shown_path
 
 logger = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ def prepare_index(
 
 def _visible(qa: ComboQA, scope: Scope) -> dict[str, FileRecord]:
     files = qa.stages.store().catalog().files
-    return under(files, spellings(scope.paths)) if scope.paths else dict(files)
+    return dict(in_scope(files, scope.paths))
 
 
 def _check(qa: ComboQA, experiment: Experiment, scope: Scope, files: dict[str, FileRecord]) -> None:
